@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import nearfield
-from nearfield.examples.sciglass import PROPERTIES, sciglass
+from nearfield.materials.glass.borosilicates import PROPERTIES, sciglass
 from nearfield.models import BoostedTrees, Encoded, GaussianProcess, MeanOf
 
 CONCRETE_TARGET = "d_rcm_1e12_m2_s"

@@ -11,12 +11,12 @@ import pandas as pd
 from scipy.stats import sem
 
 import nearfield
-from nearfield.examples.sciglass import PROPERTIES, sciglass
-from nearfield.glass.formulation_file import FormulationFile
-from nearfield.glass.materials import read_waste
+from nearfield.materials.glass.borosilicates import PROPERTIES, sciglass
+from nearfield.materials.glass.formulation.command import pose
+from nearfield.materials.glass.formulation.file import FormulationFile
+from nearfield.materials.glass.formulation.ingredients import read_waste
 from nearfield.models.fitting import fit_copy, grouped_folds
 from nearfield.tables import read_table
-from nearfield.workflows.formulate import pose
 
 FOLDS = 3
 # In standard deviations of the property.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearfield.clay.scoring import error_factors, left_out_predictions
+from nearfield.materials.clay.scoring import error_factors, left_out_predictions
 
 predictions = left_out_predictions(level=0.9)
 print(predictions.to_string(index=False, float_format="{:.3g}".format))

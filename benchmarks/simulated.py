@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from nearfield.examples.sciglass import sciglass
-from nearfield.examples.vht import INFLUENTIAL, NOISE, simulate_vht_with_truth
-from nearfield.glass.composition import convert_basis
+from nearfield.materials.glass.borosilicates import sciglass
+from nearfield.materials.glass.composition import convert_basis
+from nearfield.materials.glass.simulation import INFLUENTIAL, NOISE, simulate_vht_with_truth
 
 
 def glass_table(seed: int = 0) -> tuple[np.ndarray, np.ndarray]:

@@ -3,9 +3,9 @@
 import pytest
 
 import nearfield
-from nearfield.examples.clay import TRENDS, simulate_clay
-from nearfield.examples.vht import INFLUENTIAL, simulate_vht
-from nearfield.workflows.explain import explain_study
+from nearfield.api.explain import explain_study
+from nearfield.materials.clay.simulation import TRENDS, simulate_clay
+from nearfield.materials.glass.simulation import INFLUENTIAL, simulate_vht
 
 SEEDS = [1, 2, 3, 4]
 

@@ -11,7 +11,7 @@ from harness import Comparison, Outcome
 from processes import NEARFIELD, usage
 
 import nearfield
-from nearfield.examples.sciglass import sciglass
+from nearfield.materials.glass.borosilicates import sciglass
 
 TARGET = "density_g_cm3"
 AUTOGLUON = f"""

@@ -16,9 +16,9 @@ from processes import NEARFIELD, Figure, quickest, usage
 from simulated import compiled_glasses
 
 import nearfield
-from nearfield.examples.cell import simulate_cells
-from nearfield.examples.clay import simulate_clay
-from nearfield.examples.sciglass import sciglass
+from nearfield.materials.clay.simulation import simulate_clay
+from nearfield.materials.glass.borosilicates import sciglass
+from nearfield.transport.simulation import simulate_cells
 
 PUBLISHED = {
     "target": "invented",

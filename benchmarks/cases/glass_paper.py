@@ -20,10 +20,10 @@ from simulated import glass_table
 from sklearn.model_selection import ParameterGrid
 
 import nearfield
-from nearfield.examples.vht import INFLUENTIAL
 from nearfield.explain.shapley import shapley_values
+from nearfield.materials.glass.simulation import INFLUENTIAL
+from nearfield.materials.interface import NOISE_FACTORS
 from nearfield.models import LocalLinear, MixtureModel, NeuralNetwork
-from nearfield.study.domain import NOISE_FACTORS
 from nearfield.validation.holdout import stratified_split
 
 ADAM_STEPS = 100

@@ -10,12 +10,12 @@ from harness import Comparison, Outcome, timed
 from simulated import glass_table
 
 import nearfield
-from nearfield.examples.sciglass import sciglass
+from nearfield.explain.explanation import BACKGROUND_ROWS
 from nearfield.explain.samples import representative
 from nearfield.explain.shapley import shapley_values
+from nearfield.materials.glass.borosilicates import sciglass
 from nearfield.models import GaussianProcess
 from nearfield.models.features import Feature, FeatureSpace
-from nearfield.study.explanation import BACKGROUND_ROWS
 
 JUDGED_ROWS = 10
 LIMIT_SECONDS = 30

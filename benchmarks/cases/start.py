@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from processes import NEARFIELD, Figure, quickest
 
 import nearfield
-from nearfield.examples.sciglass import VISCOSITY, sciglass
+from nearfield.materials.glass.borosilicates import VISCOSITY, sciglass
 
 
 def run() -> Iterator[Figure]:

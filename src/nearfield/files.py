@@ -35,7 +35,7 @@ def output_folder(folder: str | Path, *, inputs: Iterable[object] = ()) -> Itera
         scratch = Path(tempfile.mkdtemp(prefix=".nearfield-", dir=folder))
     except OSError as error:
         raise InputError(
-            f"{folder}: is no folder that can be written ({error.strerror}). Choose another --out."
+            f"{folder}: is no folder that can be written ({error.strerror}). Choose another `out`."
         ) from None
     try:
         yield scratch
@@ -58,23 +58,23 @@ def output_folder(folder: str | Path, *, inputs: Iterable[object] = ()) -> Itera
 def refuse_overwrite(destination: Path, inputs: Iterable[object]) -> None:
     """Raise if writing the file `destination` would replace an input, a folder or a locked file."""
     if destination.is_dir():
-        raise InputError(f"{destination}: is a folder, and a file must be written there. Choose another --out.")
+        raise InputError(f"{destination}: is a folder, and a file must be written there. Choose another `out`.")
     if _is_input(destination, inputs):
-        raise InputError(f"{destination}: is an input, and would be overwritten. Choose another --out.")
+        raise InputError(f"{destination}: is an input, and would be overwritten. Choose another `out`.")
     # Windows cannot replace a file that Excel has open, and finding that out midway would leave half an output.
     try:
         if destination.is_file():
             destination.open("r+b").close()
     except PermissionError:
-        raise InputError(f"{destination}: is read-only or in use. Close it, or choose another --out.") from None
+        raise InputError(f"{destination}: is read-only or in use. Close it, or choose another `out`.") from None
 
 
 def check_report_folder(folder: str | Path, *, for_study: bool = False) -> None:
     """Raise if a report cannot go into `folder`. Only a study may replace a study's report."""
     if Path(folder).is_file():
-        raise InputError(f"{folder}: is a file. --out names a folder.")
+        raise InputError(f"{folder}: is a file. `out` names a folder.")
     if not for_study and _holds_study(Path(folder)):
-        raise InputError(f"{folder}: holds a study, whose report would be overwritten. Choose another --out.")
+        raise InputError(f"{folder}: holds a study, whose report would be overwritten. Choose another `out`.")
 
 
 def _holds_study(folder: Path) -> bool:

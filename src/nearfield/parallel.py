@@ -1,6 +1,5 @@
 """The one place that sets the thread budget, spreads tasks over workers and shows progress."""
 
-import logging
 import pickle
 import platform
 from collections.abc import Callable, Iterable, Iterator
@@ -16,9 +15,9 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from nearfield.errors import InputError
+from nearfield.notices import report_progress, stop_if_cancelled
 
-Result = TypeVar("Result")
-log = logging.getLogger("nearfield")
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def workers(jobs: int | None = None, scheduler: str | None = None, checkpoints: 
         yield
 
 
-def run_tasks(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], label: str = "") -> list[Result]:
+def run_tasks(function: Callable[..., Outcome], tasks: Iterable[tuple[Any, ...]], label: str = "") -> list[Outcome]:
     """Return `function(*task)` for each task, in order. A `label` shows progress.
 
     Every task gets one thread, so the numbers are the same however many workers there are.
@@ -58,7 +57,7 @@ def run_tasks(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]],
     files = [_checkpoint(budget.checkpoints, function, task) for task in tasks]
     results = {index: pickle.loads(file.read_bytes()) for index, file in enumerate(files) if file and file.exists()}
     if results and label:
-        log.info("%s: resuming after %d finished", label, len(results))
+        report_progress(f"{label}: resuming after {len(results)} finished")
     calls = [
         joblib.delayed(_run_one)(index, function, task) for index, task in enumerate(tasks) if index not in results
     ]
@@ -69,7 +68,8 @@ def run_tasks(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]],
             file.with_suffix(".part").write_bytes(pickle.dumps(result))
             file.with_suffix(".part").replace(file)
         if label:
-            log.info("%s: %d of %d", label, len(results), len(tasks), extra={"progress": (len(results), len(tasks))})
+            report_progress(label, len(results), len(tasks))
+        stop_if_cancelled()
     return [results[index] for index in range(len(tasks))]
 
 
@@ -85,7 +85,7 @@ def _version() -> str:
     return version("nearfield")
 
 
-def _run_one(index: int, function: Callable[..., Result], task: tuple[Any, ...]) -> tuple[int, Result]:
+def _run_one(index: int, function: Callable[..., Outcome], task: tuple[Any, ...]) -> tuple[int, Outcome]:
     with threadpool_limits(1), _using(None):
         return index, function(*task)
 
@@ -103,8 +103,8 @@ def _dask_client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--scheduler needs Dask. In the clone, run: pip install ".[cluster]"') from None
+        raise InputError('`scheduler` needs Dask. In the clone, run: pip install ".[cluster]"') from None
     try:
         return Client(address, timeout=10)
     except (OSError, ValueError) as error:
-        raise InputError(f"--scheduler {address}: no Dask scheduler answers there ({error}).") from None
+        raise InputError(f"`scheduler` {address}: no Dask scheduler answers there ({error}).") from None

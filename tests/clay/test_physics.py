@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 
-from nearfield.clay.calibration import calibrate, published_calibration
-from nearfield.clay.physics import Conditions, Parameters, donnan_ratio, effective_diffusivity
-from nearfield.clay.published import Point
-from nearfield.clay.reference import reference_rows
-from nearfield.clay.scoring import error_factors, left_out_predictions
+from nearfield.materials.clay.calibration import calibrate, published_calibration
+from nearfield.materials.clay.literature import Point
+from nearfield.materials.clay.physics import Conditions, Parameters, donnan_ratio, effective_diffusivity
+from nearfield.materials.clay.reference import reference_rows
+from nearfield.materials.clay.scoring import error_factors, left_out_predictions
 
 STRENGTHS = np.geomspace(0.01, 1, 9)
 

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from nearfield import InputError
-from nearfield.clay.inputs import PAPER_INPUTS, read_header
-from nearfield.clay.loading import load_experiments
-from nearfield.clay.settings import ClaySettings
-from nearfield.examples.clay import simulate_clay
+from nearfield.materials.clay.dataset import load_experiments
+from nearfield.materials.clay.inputs import PAPER_INPUTS, read_header
+from nearfield.materials.clay.settings import ClaySettings
+from nearfield.materials.clay.simulation import simulate_clay
 from nearfield.tables import read_table
 
 DENSITIES = np.linspace(1200, 1750, 12)

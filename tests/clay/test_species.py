@@ -1,8 +1,8 @@
 import pytest
 
 from nearfield import InputError
-from nearfield.clay.clays import find_cation, find_clay
-from nearfield.clay.species import find_species
+from nearfield.materials.clay.clays import find_cation, find_clay
+from nearfield.materials.clay.species import find_species
 
 SPELLINGS = {
     "Cs+": ["137Cs", "Cs-137", "Cs137", "¹³⁷Cs⁺", "cs", "Cs(I)", "134Cs+", "caesium"],

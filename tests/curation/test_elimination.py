@@ -1,9 +1,9 @@
 import numpy as np
 
 from nearfield.curation.elimination import Elimination
-from nearfield.examples.vht import simulate_vht
-from nearfield.glass.loading import load_glasses
-from nearfield.glass.settings import GlassSettings
+from nearfield.materials.glass.dataset import load_glasses
+from nearfield.materials.glass.settings import GlassSettings
+from nearfield.materials.glass.simulation import simulate_vht
 from nearfield.tables import read_table
 
 

@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 from scipy.stats import norm
 
 import nearfield
-from nearfield.glass.materials import oxides_from, read_waste
+from nearfield.materials.glass.formulation.ingredients import oxides_from, read_waste
 
 OXIDES = ["SiO2", "B2O3", "Na2O", "Al2O3", "ZrO2"]
 WASTE = {"Na2O": 40.0, "Al2O3": 10.0, "LOI": 50.0}

@@ -3,9 +3,15 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from nearfield.examples.vht import INFLUENTIAL, OXIDES, simulate_vht, simulate_vht_with_truth, true_ln_rate
-from nearfield.glass.composition import convert_basis, read_composition
-from nearfield.glass.vht import read_vht, shorter_test_deeper
+from nearfield.materials.glass.composition import convert_basis, read_composition
+from nearfield.materials.glass.simulation import (
+    INFLUENTIAL,
+    OXIDES,
+    simulate_vht,
+    simulate_vht_with_truth,
+    true_ln_rate,
+)
+from nearfield.materials.glass.vht import read_vht, shorter_test_deeper
 from nearfield.tables import read_table
 
 

@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from nearfield.clay.space import ClaySpace
 from nearfield.explain.dependence import dependence
 from nearfield.explain.interactions import strongest_partners
 from nearfield.explain.rankings import agreement, spearman, tiers
 from nearfield.explain.samples import mean_row, median_row
 from nearfield.explain.traces import Traces, jackknife
-from nearfield.glass.reader import GlassSpace
+from nearfield.materials.clay.space import ClaySpace
+from nearfield.materials.glass.reader import GlassSpace
 from nearfield.models.features import Feature, FeatureSpace
 
 OXIDES = ["Al2O3", "K2O", "Li2O", "Na2O", "SiO2"]

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from nearfield import models
-from nearfield.explain.extremes import FEATURES, RESPONSE, extreme_splits, for_extrapolation, with_noise
 from nearfield.explain.overfitting import CROWDED, Sweep, illustration, sweep_noise
 from nearfield.models.features import Feature, FeatureSpace
-from nearfield.report.explain_extrapolation import verdicts
+from nearfield.report.explain.extrapolation import verdicts
+from nearfield.validation.extremes import FEATURES, RESPONSE, extreme_splits, for_extrapolation, with_noise
 
 SPACE = FeatureSpace([Feature("a"), Feature("b")])
 

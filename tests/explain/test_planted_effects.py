@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 
 from nearfield import models
-from nearfield.clay.domain import Clay
-from nearfield.clay.settings import ClaySettings
-from nearfield.clay.trends import against_paper, learnt_trends
-from nearfield.examples.clay import TRENDS, simulate_clay
-from nearfield.examples.vht import INFLUENTIAL, simulate_vht
 from nearfield.explain.interactions import strongest_partners
 from nearfield.explain.samples import median_row, representative
 from nearfield.explain.shapley import shapley_values
 from nearfield.explain.traces import Traces
-from nearfield.glass.loading import load_glasses
-from nearfield.glass.settings import GlassSettings
-from nearfield.study.predictor import fit_predictors
+from nearfield.materials.clay.material import Clay
+from nearfield.materials.clay.settings import ClaySettings
+from nearfield.materials.clay.simulation import TRENDS, simulate_clay
+from nearfield.materials.clay.trends import against_paper, learnt_trends
+from nearfield.materials.glass.dataset import load_glasses
+from nearfield.materials.glass.settings import GlassSettings
+from nearfield.materials.glass.simulation import INFLUENTIAL, simulate_vht
+from nearfield.model.predictor import fit_predictors
 from nearfield.tables import read_table
 
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from nearfield import InputError
-from nearfield.glass.composition import convert_basis, read_composition
-from nearfield.glass.oxides import is_component
+from nearfield.materials.glass.composition import convert_basis, read_composition
+from nearfield.materials.glass.oxides import is_component
 from nearfield.tables import read_table
 
 OXIDES = ["SiO2", "B2O3", "Na2O", "ZrO2", "F", "Others"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nearfield.glass.descriptors import FAMILIES, StructuralDescriptors
+from nearfield.materials.glass.descriptors import FAMILIES, StructuralDescriptors
 
 NAMES = [*FAMILIES, "modifiers", "spare alkali", "four-fold", "non-bridging"]
 

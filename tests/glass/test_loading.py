@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from nearfield import InputError
-from nearfield.examples.vht import simulate_vht_with_truth
-from nearfield.glass.loading import load_glasses
-from nearfield.glass.settings import GlassSettings
+from nearfield.materials.glass.dataset import load_glasses
+from nearfield.materials.glass.settings import GlassSettings
+from nearfield.materials.glass.simulation import simulate_vht_with_truth
 from nearfield.tables import read_table
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from nearfield import InputError
-from nearfield.glass.materials import names_an_amount, read_wastes
+from nearfield.materials.glass.formulation.ingredients import names_an_amount, read_wastes
 from nearfield.tables import read_table
 
 

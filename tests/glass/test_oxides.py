@@ -1,6 +1,6 @@
 import pytest
 
-from nearfield.glass.oxides import component, misspelling, molar_mass
+from nearfield.materials.glass.oxides import component, misspelling, molar_mass
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from nearfield import InputError
-from nearfield.glass.vht import alteration_rate, depth_slopes, read_vht, shorter_test_deeper
+from nearfield.materials.glass.vht import alteration_rate, depth_slopes, read_vht, shorter_test_deeper
 from nearfield.tables import read_table
 
 

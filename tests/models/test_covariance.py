@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import RBF, Matern
 
-from nearfield.models.covariance import Covariance, Rows
+from nearfield.models.covariance import Covariance, KernelRows
 from nearfield.models.inducing import inducing_weights, source_blocks
 from nearfield.models.kernels import Expansion, KernelSum
 
@@ -14,7 +14,9 @@ PEERS = {"rbf": RBF(LENGTHS), "matern32": Matern(LENGTHS, nu=1.5), "matern52": M
 @pytest.fixture
 def rows():
     rng = np.random.default_rng(0)
-    return Rows(rng.normal(size=(40, 3)), rng.normal(size=40), rng.integers(5, size=40), *rng.uniform(0.5, 2, (3, 40)))
+    return KernelRows(
+        rng.normal(size=(40, 3)), rng.normal(size=40), rng.integers(5, size=40), *rng.uniform(0.5, 2, (3, 40))
+    )
 
 
 @pytest.mark.parametrize("kernel", PEERS)

@@ -1,72 +1,47 @@
-"""The command line. Each command imports its workflow when it runs, so that `--help` is quick."""
+"""The command line: a thin face on the public functions, whose signatures give its options."""
 
 import atexit
 import errno
 import gc
 import sys
-from typing import Annotated
 
-import typer
+import click
 
-from nearfield.cli import (
-    barrier,
-    cell,
-    demo,
-    diffusivity,
-    explain,
-    export,
-    fit,
-    formulate,
-    predict,
-    published,
-    qualify,
-    speciate,
-    suggest,
-)
-from nearfield.cli import fit_clay as fit_clay  # importing it registers the command
+from nearfield.api.commands import GROUPS, summaries
+from nearfield.cli.commands import build_command
 from nearfield.cli.terminal import show_messages
-from nearfield.errors import InputError
 
 INTERRUPTED = 130
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
-app = typer.Typer(
-    help="Models of nuclear-waste glass and bentonite barriers, from a table of experiments.",
-    epilog="Start with `nearfield demo`, then `nearfield fit --help`.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-app.command()(demo.demo)
-app.add_typer(fit.app, name="fit")
-app.command()(fit.run)
-app.command()(predict.predict)
-app.command()(explain.explain)
-app.command()(qualify.qualify)
-app.command()(formulate.formulate)
-app.command("import")(published.import_model)
-app.command()(suggest.suggest)
-app.command()(diffusivity.diffusivity)
-app.add_typer(cell.app, name="cell")
-app.command()(speciate.speciate)
-app.command()(barrier.barrier)
-app.command()(export.export)
 
+class _Commands(click.Group):
+    """Builds only the command that was typed, so that listing them all imports none."""
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
+    def __init__(self, words: str, text: str, epilog: str | None = None) -> None:
+        super().__init__(words, help=text, epilog=epilog, no_args_is_help=True)
+        self.prefix = f"{words} " if words else ""
 
-        print(f"nearfield {version('nearfield')}")
-        raise typer.Exit
+    def _listed(self) -> dict[str, str]:
+        every = {
+            words.removeprefix(self.prefix): text
+            for words, text in summaries().items()
+            if words.startswith(self.prefix)
+        }
+        return {words.split()[0]: GROUPS[words.split()[0]] if " " in words else text for words, text in every.items()}
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._listed())
 
-@app.callback()
-def _start(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    show_messages()
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self._listed():
+            return None
+        words, text = self.prefix + cmd_name, self._listed()[cmd_name]
+        return _Commands(words, text) if words in GROUPS else build_command(words, text)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(self._listed().items()))
 
 
 def main() -> None:
@@ -74,15 +49,21 @@ def main() -> None:
     # Searching the libraries' objects for garbage, as they load and at exit, would slow every short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    show_messages()
+    app = _Commands(
+        "",
+        "Models of nuclear-waste glass and bentonite barriers, from a table of experiments.",
+        "Start with `nearfield demo`, then `nearfield fit glass --help`.",
+    )
+    click.version_option(package_name="nearfield", message="nearfield %(version)s")(app)
     try:
-        app(prog_name="nearfield")
-    except SystemExit as ending:
-        if ending.code == INTERRUPTED:
-            print("\nInterrupted. No output was changed. A study resumes if you repeat the command.", file=sys.stderr)
-        raise
-    except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(app.main(prog_name="nearfield", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
         sys.exit(2)
+    except click.Abort:
+        print("Interrupted. No output was changed. A study resumes if you repeat the command.", file=sys.stderr)
+        sys.exit(INTERRUPTED)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         remedy = " Free some space, or choose another --out." if error.errno in _DISK_FULL else ""

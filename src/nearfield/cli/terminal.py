@@ -1,9 +1,12 @@
-"""What commands print: results on standard output; progress and warnings on standard error."""
+"""What commands print: results on standard output; progress and notices on standard error."""
 
-import json
 import logging
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import click
+
+from nearfield.cli.spelling import in_flags
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,11 +16,13 @@ class _Messages(logging.Handler):
     """Progress rewrites one line on a terminal; in a log file, it prints at most ten lines a step."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        text = ("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
-        done, total = getattr(record, "progress", (1, 1))
-        if sys.stderr.isatty():
+        text = _typed(record.getMessage())
+        _, done, total = getattr(record, "progress", ("", 0, 0))
+        if record.levelno >= logging.WARNING:
+            print(f"Warning: {text}", file=sys.stderr, flush=True)
+        elif total and sys.stderr.isatty():
             print(f"\r{text}", end="\n" if done == total else "", file=sys.stderr, flush=True)
-        elif 10 * done // total > 10 * (done - 1) // total:
+        elif not total or 10 * done // total > 10 * (done - 1) // total:
             print(text, file=sys.stderr, flush=True)
 
 
@@ -31,7 +36,27 @@ def show_messages() -> None:
     log.setLevel(logging.INFO)
 
 
-def print_table(frame: "pd.DataFrame") -> None:
+def print_answer(answer: object, as_json: bool, table_written: bool) -> None:
+    """Print what a public function returned. Where that is a table, its summary goes beside the notices."""
+    import pandas as pd
+
+    from nearfield.results import Result
+
+    if isinstance(answer, pd.DataFrame) and not table_written:
+        _print_table(answer)
+    if not isinstance(answer, Result):
+        return
+    if as_json:
+        print(answer.to_json())
+    elif (table := answer.piped_table) is None:
+        print(_typed(str(answer)))
+    else:
+        if not table_written:
+            _print_table(table)
+        print(*map(_typed, answer.summary), sep="\n", file=sys.stderr)
+
+
+def _print_table(frame: "pd.DataFrame") -> None:
     """Print aligned columns on a terminal, and CSV when piped."""
     from nearfield.tables import write_csv
 
@@ -41,5 +66,6 @@ def print_table(frame: "pd.DataFrame") -> None:
         write_csv(frame, sys.stdout)
 
 
-def print_json(values: dict[str, Any]) -> None:
-    print(json.dumps(values, indent=2, allow_nan=False))
+def _typed(text: str) -> str:
+    context = click.get_current_context(silent=True)
+    return in_flags(text, context.obj if context and context.obj else [])

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from nearfield.decide.limits import Forecast, Limit
+from nearfield.model.model import Model
 from nearfield.models.kernels import correlation, squared_distances
-from nearfield.study.model import Model
 from nearfield.validation.neighbours import matching_rows
 
 MOST_MEASURED = 3000

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from nearfield.errors import InputError
-from nearfield.study.model import Estimate, Model
-from nearfield.study.target import Target
+from nearfield.model.model import Estimate, Model
+from nearfield.model.target import Target
 from nearfield.validation.intervals import Claim, Uncertainty, reach
 
 CLAIMS: dict[Claim, str] = {"measurement": "one new measurement", "mean": "the true mean"}

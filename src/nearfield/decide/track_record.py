@@ -8,9 +8,9 @@ from scipy.special import ndtri
 
 from nearfield.decide.limits import CLAIMS, Forecast, Limit
 from nearfield.decide.verdicts import Requirement
+from nearfield.model.model import Evidence, Model
 from nearfield.models.fitting import grouped_folds
 from nearfield.study.cross_validation import HeldOut
-from nearfield.study.model import Evidence, Model
 from nearfield.study.pass_fail import meets_limit
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.intervals import Claim, Intervals, reach

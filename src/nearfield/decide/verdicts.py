@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nearfield.decide.limits import CLAIMS, Forecast, Limit, doubt
-from nearfield.study.model import ROWS_PER_BATCH, Model
+from nearfield.model.model import ROWS_PER_BATCH, Model
 from nearfield.validation.intervals import Claim
 
 VERSIONS = 512

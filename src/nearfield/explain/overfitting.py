@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from nearfield.explain.extremes import NOISE_FACTORS, extreme_splits, with_noise
 from nearfield.models.encoded import Encoded
 from nearfield.models.features import FeatureSpace
 from nearfield.models.fitting import grouped_folds
 from nearfield.models.gaussian_process import GaussianProcess
 from nearfield.parallel import run_tasks
+from nearfield.validation.extremes import NOISE_FACTORS, extreme_splits, with_noise
 from nearfield.validation.neighbours import matching_rows
 
 FOLDS = 4

@@ -15,7 +15,7 @@ VARIANCES = ["smooth", "linear", "noise", "source_offset", "source_smooth"]
 
 
 @dataclass(frozen=True)
-class Rows:
+class KernelRows:
     """Scaled measurements, with what multiplies each one's noise variance and its source's deviation variance.
 
     `fixed_noise` is a further variance, which no hyperparameter scales.
@@ -61,19 +61,19 @@ class Covariance:
         """Return the covariance of the function that all sources share, between two sets of points."""
         return self._shared(A, B, self._near(A, B))
 
-    def measured(self, rows: Rows) -> np.ndarray:
+    def measured(self, rows: KernelRows) -> np.ndarray:
         """Return the covariance of measurements."""
         return self._measured(rows, self._near(rows.X, rows.X))
 
-    def deviation(self, rows: Rows) -> np.ndarray:
+    def deviation(self, rows: KernelRows) -> np.ndarray:
         """Return the covariance of the sources' own deviations, at `rows.pairs`."""
         return self._deviation(rows, self._near(rows.X, rows.X))
 
-    def row_noise(self, rows: Rows) -> np.ndarray:
+    def row_noise(self, rows: KernelRows) -> np.ndarray:
         """Return the variance of each row's noise."""
         return self.noise * rows.noise_factors + rows.fixed_noise
 
-    def log_likelihood(self, rows: Rows) -> tuple[float, np.ndarray, np.ndarray]:
+    def log_likelihood(self, rows: KernelRows) -> tuple[float, np.ndarray, np.ndarray]:
         """Return the log marginal likelihood, its gradient, and the average information (about minus its Hessian).
 
         Derivatives are by the logarithms of the length scales, then of `VARIANCES`. With α = K⁻¹y and v = ∂K·α for
@@ -112,10 +112,10 @@ class Covariance:
         matrix += self.smooth * near
         return matrix
 
-    def _deviation(self, rows: Rows, near: np.ndarray) -> np.ndarray:
+    def _deviation(self, rows: KernelRows, near: np.ndarray) -> np.ndarray:
         return rows.pair_factors * (self.source_offset + self.source_smooth * near[rows.pairs])
 
-    def _measured(self, rows: Rows, near: np.ndarray) -> np.ndarray:
+    def _measured(self, rows: KernelRows, near: np.ndarray) -> np.ndarray:
         matrix = self._shared(rows.X, rows.X, near)
         matrix[rows.pairs] += self._deviation(rows, near)
         matrix[np.diag_indices_from(matrix)] += self.row_noise(rows)

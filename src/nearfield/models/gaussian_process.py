@@ -7,11 +7,11 @@ from scipy.linalg import solve_triangular
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from nearfield.models.covariance import INTERCEPT_VARIANCE, Covariance, Rows, cholesky, invert
-from nearfield.models.evidence import LEARNING_ROWS, LEAST_VARIANCE, CovarianceSearch, Search, learning_blocks
+from nearfield.models.covariance import INTERCEPT_VARIANCE, Covariance, KernelRows, cholesky, invert
 from nearfield.models.fitting import Folds
 from nearfield.models.inducing import inducing_weights, source_blocks
 from nearfield.models.kernels import Expansion, KernelSum
+from nearfield.models.likelihood import LEARNING_ROWS, LEAST_VARIANCE, CovarianceSearch, Search, learning_blocks
 from nearfield.models.reliability import learn_robustly
 from nearfield.models.scaling import column_scales, spread, tamed
 
@@ -68,7 +68,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         scaled_X, scaled_y = (X - self.x_mean_) / self.x_scale_, (y - self.y_mean_) / self.y_scale_
         # A wild value starts out distrusted, or it would set the noise level that it is then judged by.
         distrust, ones = ((y - usual) / self.y_scale_) ** 2, np.ones(len(y))
-        rows = Rows(scaled_X, scaled_y, _source_codes(sources, len(y)), ones, ones, distrust)
+        rows = KernelRows(scaled_X, scaled_y, _source_codes(sources, len(y)), ones, ones, distrust)
         rng = np.random.default_rng(self.random_state)
         blocks = source_blocks(rows.sources, _block_size(len(y), robust), rng)
         if robust:
@@ -81,7 +81,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         self._condition(covariance, rows, blocks, rng)
         return self
 
-    def _search(self, rows: Rows, ties: np.ndarray | None) -> Search:
+    def _search(self, rows: KernelRows, ties: np.ndarray | None) -> Search:
         """Return what gives the covariance after a further search on some blocks of the rows."""
         if self.hyperparameters is not None:
             fixed = Covariance(KERNELS[self.kernel], **self.hyperparameters)
@@ -98,7 +98,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return CovarianceSearch(guess, free, ties).improve
 
     def _condition(
-        self, covariance: Covariance, rows: Rows, blocks: list[np.ndarray], rng: np.random.Generator
+        self, covariance: Covariance, rows: KernelRows, blocks: list[np.ndarray], rng: np.random.Generator
     ) -> None:
         if len(rows.y) <= MOST_CENTRES:
             precision = invert(covariance.measured(rows))[0]
@@ -162,7 +162,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
 
     def _centres_covariance(self) -> np.ndarray:
         zeros = np.zeros(len(self.centres_))
-        centres = Rows(self.centres_, zeros, self.sources_, self.noise_factors_, self.source_factors_, zeros)
+        centres = KernelRows(self.centres_, zeros, self.sources_, self.noise_factors_, self.source_factors_, zeros)
         return self._covariance().measured(centres)
 
 

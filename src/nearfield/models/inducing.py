@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import blas, solve_triangular
 
-from nearfield.models.covariance import Covariance, Rows, cholesky, invert
+from nearfield.models.covariance import Covariance, KernelRows, cholesky, invert
 
 # Added to the centres' variance, in proportion, so that replicates among them can be factorised.
 JITTER = 1e-9
@@ -24,7 +24,7 @@ def source_blocks(sources: np.ndarray, size: int, rng: np.random.Generator) -> l
 
 
 def inducing_weights(
-    covariance: Covariance, centres: np.ndarray, rows: Rows, blocks: list[np.ndarray]
+    covariance: Covariance, centres: np.ndarray, rows: KernelRows, blocks: list[np.ndarray]
 ) -> tuple[np.ndarray, float]:
     """Return the w for which covariance.shared(x, centres) @ w is the posterior mean, and its degrees of freedom.
 

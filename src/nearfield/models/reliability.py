@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import log_ndtr
 
-from nearfield.models.covariance import Covariance, Rows, invert
-from nearfield.models.evidence import Search, learning_blocks
+from nearfield.models.covariance import Covariance, KernelRows, invert
 from nearfield.models.fitting import errors
+from nearfield.models.likelihood import Search, learning_blocks
 
 # Student's t, for the noise of a row.
 DEGREES_OF_FREEDOM = 3.0
@@ -27,8 +27,8 @@ PASSES = 2
 
 
 def learn_robustly(
-    improve: Search, rows: Rows, censoring: np.ndarray, blocks: list[np.ndarray]
-) -> tuple[Covariance, Rows]:
+    improve: Search, rows: KernelRows, censoring: np.ndarray, blocks: list[np.ndarray]
+) -> tuple[Covariance, KernelRows]:
     """Return the covariance, and the Gaussian stand-ins of the rows, whose noise is all in `noise_factors`."""
     learning = [StandIns(rows.take(block), censoring[block]) for block in learning_blocks(blocks)]
     for least_gain in ROUNDS:
@@ -42,13 +42,13 @@ def learn_robustly(
     for block, each in zip(blocks, learning + others, strict=True):
         y[block], source_factors[block] = each.rows.y, each.rows.source_factors
         noise[block] = covariance.row_noise(each.rows)
-    return covariance, Rows(rows.X, y, rows.sources, noise / covariance.noise, source_factors, np.zeros(len(y)))
+    return covariance, KernelRows(rows.X, y, rows.sources, noise / covariance.noise, source_factors, np.zeros(len(y)))
 
 
 class StandIns:
     """The Gaussian `rows` that stand in for `measured` ones, of which those with `censoring` are bounds."""
 
-    def __init__(self, measured: Rows, censoring: np.ndarray) -> None:
+    def __init__(self, measured: KernelRows, censoring: np.ndarray) -> None:
         self.rows, self.measured_y, self.censoring = measured, measured.y, censoring
         self.codes = np.unique(measured.sources, return_inverse=True)[1]
         self.source_noise = np.ones(len(censoring))

@@ -79,7 +79,7 @@ def _models(study: Study) -> Section:
             study.scores.dropna(axis=1, how="all").rename(columns=_SCORE_HEADINGS),
         ),
     ]
-    if "holdout" not in study.findings and len(tests := diagnostics.fit_tests(study)):
+    if study.plan.holdout is None and len(tests := diagnostics.fit_tests(study)):
         caption = "Lack of fit: F above 1 with a small p says that a model misses more than the replicates' noise"
         blocks.append(Listing("lack_of_fit", caption, tests, folded=True))
     settings, history = diagnostics.tunings(study)
@@ -93,7 +93,7 @@ def _models(study: Study) -> Section:
 
 
 def _holdout(study: Study) -> list[Section]:
-    if (holdout := study.findings.get("holdout")) is None:
+    if (holdout := study.plan.holdout) is None:
         return []
     points = diagnostics.parity_points(study.data.take(holdout.test_rows), holdout.test_predictions)
     chosen = [(name, key, str(value)) for name, params in holdout.params.items() for key, value in params.items()]
@@ -142,7 +142,7 @@ def _errors(study: Study) -> Section:
 
 
 def _pass_fail(study: Study) -> list[Section]:
-    if (rates := study.findings.get("pass_fail")) is None:
+    if (rates := study.pass_fail) is None:
         return []
     title = f"Pass or fail at {study.settings.limit:g} {study.data.target.unit}".strip()
     if rates.empty:
@@ -177,8 +177,7 @@ def _curation(study: Study) -> Section:
         if reasons := getattr(step, "reasons_", None):
             caption = "Features left out, in order. The others are renormalised, and these still bound the domain."
             blocks.append(Listing("eliminated", caption, pd.DataFrame(reasons.items(), columns=["feature", "reason"])))
-        # A domain that finds an imputer has a section of its own for it.
-        if "imputer" not in study.findings and (comparison := getattr(step, "comparison_", None)):
+        if comparison := getattr(step, "comparison_", None):
             blocks.append(
                 Listing("imputers", "The models that fill gaps, cross-validated", pd.DataFrame(comparison), True)
             )

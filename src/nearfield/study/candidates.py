@@ -1,4 +1,4 @@
-"""The models that any study can compare, by the names that `--models` takes."""
+"""The models that any study can compare, by the names that `models` takes."""
 
 from typing import Any
 
@@ -63,5 +63,5 @@ def choose(candidates: dict[str, Any], names: list[str], auto_members: list[str]
     known = {"auto": models.Blend({name: candidates[name] for name in auto_members}, random_state=seed)} | candidates
     for name in names:
         if name.lower() not in known:
-            raise InputError(f'--models: there is no model "{name}". Choose from: {", ".join(known)}.')
+            raise InputError(f'`models`: there is no model "{name}". Choose from: {", ".join(known)}.')
     return {name.lower(): known[name.lower()] for name in names}

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from nearfield.model.dataset import Dataset
+from nearfield.model.predictor import Predictor, fit_predictors, with_members
 from nearfield.models.fitting import Folds, errors
-from nearfield.study.dataset import Dataset
-from nearfield.study.predictor import Predictor, fit_predictors, with_members
 from nearfield.validation.intervals import Intervals, calibrate, central_interval
 from nearfield.validation.neighbours import Neighbours
 

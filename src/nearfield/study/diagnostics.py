@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from nearfield.model.dataset import Dataset
 from nearfield.models.mixture import MixtureModel
-from nearfield.study.dataset import Dataset
 from nearfield.study.run import Study
 from nearfield.validation.lack_of_fit import lack_of_fit
 from nearfield.validation.scores import bias_by_band, point_density

@@ -5,8 +5,8 @@ import pandas as pd
 
 from nearfield import models
 from nearfield.errors import InputError
+from nearfield.model.dataset import Dataset
 from nearfield.models.fitting import Folds, fit_copy
-from nearfield.study.dataset import Dataset
 from nearfield.validation.scores import pass_fail_rates
 
 FEWEST_OF_EACH = 5
@@ -21,7 +21,7 @@ def meets_limit(y: np.ndarray, censoring: np.ndarray, limit: float) -> tuple[np.
 def pass_fail(data: Dataset, folds: Folds, held_out: np.ndarray, limit: float) -> pd.DataFrame:
     """Return the false-pass and false-fail rates on held-out rows. They are empty if one outcome is too rare."""
     if data.target.transform != "none" and limit <= 0:
-        raise InputError(f"--limit {limit:g}: give the limit in the target's own unit, not as a logarithm.")
+        raise InputError(f"`limit` {limit:g}: give the limit in the target's own unit, not as a logarithm.")
     threshold = float(data.target.modelled(np.array(limit)))
     good, known = meets_limit(data.y, data.censoring, threshold)
     counts = {"rows_meeting": int((good & known).sum()), "rows_failing": int((~good & known).sum())}

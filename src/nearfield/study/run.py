@@ -8,31 +8,32 @@ import numpy as np
 import pandas as pd
 
 from nearfield.curation.outliers import MISFIT, gross_misfits
-from nearfield.explain.extremes import for_extrapolation
+from nearfield.model.dataset import Dataset
+from nearfield.model.model import Evidence, Model
+from nearfield.model.predictor import Predictor, with_members
 from nearfield.models.fitting import Folds, errors, grouped_folds
 from nearfield.parallel import run_tasks
+from nearfield.results import Result
+from nearfield.study import sentences
 from nearfield.study.cross_validation import HeldOut, fit_fold, fold_distances, gather
-from nearfield.study.dataset import Dataset
-from nearfield.study.domain import Domain, Plan
-from nearfield.study.model import SIMULATED, Evidence, Model
 from nearfield.study.pass_fail import pass_fail
-from nearfield.study.predictor import Predictor, with_members
+from nearfield.study.plan import Plan
 from nearfield.study.settings import Settings
-from nearfield.tables import Table
-from nearfield.tables.display import notebook_html
 from nearfield.validation.applicability import Applicability
+from nearfield.validation.extremes import for_extrapolation
 from nearfield.validation.lack_of_fit import pooled_sd
 from nearfield.validation.neighbours import Neighbours
 from nearfield.validation.scores import beats_constant, constant_predictions, covered, scores
 from nearfield.validation.splits import FEWEST_SOURCES, clusters, materials, separate_folds
 
 
-@dataclass(frozen=True)
-class Study:
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Result):
     """A finished study. `model` is the chosen one, and `scores` has a row for it and for every model beside it.
 
     `fitted` holds every model fitted on all rows, and `fold_predictors` the chosen one as fitted for each fold.
     `held_out` holds every model's predictions on those folds, and `bounds` the chosen one's 90% intervals.
+    `pass_fail` has the error rates at the study's limit, if it has one. `details` are the material's own.
     """
 
     settings: Any
@@ -46,44 +47,40 @@ class Study:
     fold_predictors: list[Predictor]
     held_out: dict[str, np.ndarray]
     bounds: np.ndarray
-    findings: dict[str, Any]
-
-    def __repr__(self) -> str:
-        return "\n".join(self._sentences)
-
-    def _repr_html_(self) -> str:
-        return notebook_html(self._sentences, self.scores)
-
-    @property
-    def _sentences(self) -> list[str]:
-        return [SIMULATED] * self.model.simulated + self.summary + self.warnings
+    pass_fail: pd.DataFrame | None
+    details: Any = None
 
     @property
     def summary(self) -> list[str]:
-        """The result in a few plain sentences."""
-        from nearfield.study.summary import summary
-
-        return summary(self)
+        return sentences.summary(self.model, self.evidence, self.scores)
 
     @property
     def warnings(self) -> list[str]:
-        from nearfield.study.summary import warnings
+        return sentences.warnings(self.model, self.evidence, self.scores, self.data)
 
-        return warnings(self)
+    @property
+    def values(self) -> dict[str, Any]:
+        return {
+            "domain": self.model.domain,
+            "simulated": self.model.simulated,
+            "target": vars(self.data.target),
+            "features": self.data.space.names,
+            "rows": len(self.data),
+            "held_out": "sources" if self.evidence.by_source else "clusters",
+            "best_model": self.model.name,
+            "beats_constant": self.evidence.beats_constant,
+            "noise_floor": self.evidence.noise if self.evidence.noise_freedom else None,
+            "scores": self.scores.to_dict("records"),
+            "warnings": self.warnings,
+        }
 
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"models": self.scores, "curation": self.data.log()}
 
-def run_study(domain: Domain, table: Table, settings: Settings) -> Study:
-    """Load, curate, validate and analyse."""
-    data = domain.load(table, settings)
-    plan = domain.paper_plan(data, settings) if settings.paper else domain.plan(data, settings)
-    if settings.extrapolate:
-        tuned = {name: for_extrapolation(x, data.space, settings.seed) for name, x in plan.candidates.items()}
-        plan = replace(plan, candidates=tuned)
-    study = validate(domain.name, plan, settings)
-    findings = plan.data.findings | plan.findings | domain.analyse(study)
-    if settings.limit is not None:
-        findings["pass_fail"] = pass_fail(study.data, study.folds, study.evidence.held_out, settings.limit)
-    return replace(study, findings=findings)
+    @property
+    def shown_tables(self) -> list[pd.DataFrame]:
+        return [self.scores[["model", "weight", "mae", "rmse", "r2", "coverage"]].dropna(axis="columns", how="all")]
 
 
 def split(data: Dataset, count: int, seed: int) -> tuple[np.ndarray, bool, Folds]:
@@ -95,9 +92,12 @@ def split(data: Dataset, count: int, seed: int) -> tuple[np.ndarray, bool, Folds
     return groups, by_source, separate_folds(groups, materials(data.space, data.X), count, seed)
 
 
-def validate(domain_name: str, plan: Plan, settings: Settings) -> Study:
+def validate(material: str, plan: Plan, settings: Settings) -> Study:
     """Score the plan's candidates on grouped and on random folds, and finish the best."""
-    data, everything = replace(plan.data, notes=[], warnings=[], findings={}), np.arange(len(plan.data))
+    if settings.extrapolate:
+        tuned = {name: for_extrapolation(x, plan.data.space, settings.seed) for name, x in plan.candidates.items()}
+        plan = replace(plan, candidates=tuned)
+    data, everything = replace(plan.data, notes=[], warnings=[], details=None), np.arange(len(plan.data))
     groups, by_source, folds = split(data, settings.folds, settings.seed)
     random_folds = grouped_folds(everything, len(folds), settings.seed)
     splits = [(everything, everything[:0]), *folds, *random_folds]
@@ -129,20 +129,21 @@ def validate(domain_name: str, plan: Plan, settings: Settings) -> Study:
     )
     model = Model(
         best,
-        domain_name,
+        material,
         data.reader,
         data.target,
         _without_idle_members(fitted[best]),
         Applicability.of(data.space, data.X, distance),
         tested[best].intervals(noise=_low_estimate(noise, freedom)),
         evidence,
-        settings.simulated,
-        settings.model_dump(mode="json", exclude={"jobs", "scheduler"}),
+        bool(settings.simulated),
+        settings.stored(),
     )
     fold_predictors = [fit.predictors[best] for fit in fits[: len(folds)]]
     data = plan.data.noting("flagged", np.where(misfits, MISFIT, ""))
+    rates = None if settings.limit is None else pass_fail(data, folds, held_out[best], settings.limit)
     return Study(
-        settings, plan, data, model, evidence, table, folds, fitted, fold_predictors, held_out, bounds[best], {}
+        settings, plan, data, model, evidence, table, folds, fitted, fold_predictors, held_out, bounds[best], rates
     )
 
 

@@ -1,6 +1,5 @@
 """From a sheet's rows to a table: the rows of data under the header, without the notes among them."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nearfield.errors import InputError
+from nearfield.notices import warn
 from nearfield.tables.cells import is_label, is_number
 from nearfield.tables.columns import Column
 from nearfield.tables.headers import is_uncertainty
@@ -106,7 +106,7 @@ class _Body:
             if column.ambiguous:
                 ambiguous[header] = column.ambiguous
         for number, text in sorted(self.remarks)[:_LISTED_REMARKS]:
-            logging.getLogger("nearfield").warning('%s: left out, as it is not data ("%.40s").', self._at(number), text)
+            warn(f'{self._at(number)}: left out, as it is not data ("{text:.40}").', row=number)
         titles = titles + [str(text) for _, text in self.remarks]
         return Table(self.name, pd.DataFrame(named, copy=False), row_numbers, self.transposed, ambiguous, titles)
 

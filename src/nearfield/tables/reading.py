@@ -38,7 +38,7 @@ def read_table(source: str | Path | pd.DataFrame | Table, *, sheet: str | None =
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
             return read_workbook(path, sheet, known)
         if sheet is not None:
-            raise InputError(f"{path}: is not a workbook, so it has no sheets. Leave out --sheet.")
+            raise InputError(f"{path}: is not a workbook, so it has no sheets. Leave out `sheet`.")
         return read_delimited(path, known)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error}). Check the file's permissions.") from None

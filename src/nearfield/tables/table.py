@@ -123,7 +123,8 @@ class Table:
     def error(self, message: str, *, row: int | None = None, column: str | None = None) -> InputError:
         """Return an error that names the file and the cell. `row` is a position in this table."""
         number = None if row is None else int(self.rows[row])
-        return InputError(f"{place(self.name, number, column, self.transposed)}: {message}")
+        where = place(self.name, number, column, self.transposed)
+        return InputError(f"{where}: {message}", file=self.name, row=number, column=column)
 
     def _distinct(self, column: str) -> tuple[np.ndarray, list]:
         codes, distinct = pd.factorize(self.cells[self.column(column)], use_na_sentinel=False)

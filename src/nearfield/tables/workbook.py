@@ -1,6 +1,5 @@
 """Tables in Excel and OpenDocument workbooks."""
 
-import logging
 import re
 import zipfile
 from dataclasses import replace
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nearfield.errors import InputError
+from nearfield.notices import warn
 from nearfield.tables.body import build_table
 from nearfield.tables.cells import is_number
 from nearfield.tables.headers import header_key
@@ -104,9 +104,9 @@ def _choose(path: Path, grids: dict[str, list[list]], known: Known) -> str:
     tables = [name for name, grid in grids.items() if _holds_table(grid)] or list(grids)
     recognised = [name for name in tables if _is_recognised(grids[name], known)] or tables
     if len(recognised) != 1:
-        raise InputError(f"{path}: any of the sheets {quoted(recognised)} could be meant. Name one with --sheet.")
+        raise InputError(f"{path}: any of the sheets {quoted(recognised)} could be meant. Name one with `sheet`.")
     if len(tables) > 1:
-        logging.getLogger("nearfield").warning('%s: reading sheet "%s". --sheet chooses another.', path, recognised[0])
+        warn(f'{path}: reading sheet "{recognised[0]}". `sheet` chooses another.', file=str(path))
     return recognised[0]
 
 

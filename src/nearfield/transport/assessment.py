@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from nearfield.results import Result
 from nearfield.transport.barrier import MOST_DECAY_LENGTHS, Barrier, Release
 from nearfield.transport.clay_body import YEAR
 from nearfield.transport.intervals import Interval, quantiles
@@ -22,7 +23,7 @@ LIMITS = (
 
 
 @dataclass(frozen=True)
-class Parameters:
+class BufferDraws:
     """Joint draws for a buffer, with sentences on their `origin` and `warnings` about it."""
 
     De: np.ndarray
@@ -42,11 +43,11 @@ def spread(interval: Interval, level: float, rng: np.random.Generator) -> np.nda
 
 
 @dataclass(frozen=True, repr=False)
-class Assessment:
+class Assessment(Result):
     """`estimates` are in SI, and a breakthrough that never comes is infinite. `curve` is in years."""
 
     barrier: Barrier
-    parameters: Parameters
+    parameters: BufferDraws
     level: float
     estimates: dict[str, Interval]
     curve: pd.DataFrame
@@ -73,7 +74,8 @@ class Assessment:
             {"quantity": name, **asdict(each), "unit": unit} for name, (each, unit) in self.shown.items()
         )
 
-    def summary(self) -> dict[str, Any]:
+    @property
+    def values(self) -> dict[str, Any]:
         """Return the results in SI, for JSON, which writes a time that never comes as null."""
         estimates = {
             name: {end: value if math.isfinite(value) else None for end, value in asdict(interval).items()}
@@ -90,13 +92,24 @@ class Assessment:
             "simulated": self.parameters.simulated,
         }
 
-    def __repr__(self) -> str:
-        title = f"{self.barrier.nuclide} over {self.barrier.duration / YEAR:.3g} years, with {self.level:.0%} bands"
-        lines = [f"{name} = {interval.text(unit)}" for name, (interval, unit) in self.shown.items()]
-        return "\n".join([title + " (from simulated data)" * self.parameters.simulated, *lines, LIMITS])
+    @property
+    def summary(self) -> list[str]:
+        label = " (from simulated data)" if self.parameters.simulated else ""
+        title = (
+            f"{self.barrier.nuclide} over {self.barrier.duration / YEAR:.3g} years, with {self.level:.0%} bands{label}."
+        )
+        return [title, *self.parameters.origin, LIMITS]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"results": self.table}
+
+    @property
+    def piped_table(self) -> pd.DataFrame:
+        return self.table
 
 
-def assess(barrier: Barrier, parameters: Parameters, level: float) -> Assessment:
+def assess(barrier: Barrier, parameters: BufferDraws, level: float) -> Assessment:
     """Return the release for each draw of the parameters, summed up as medians and bands."""
     pairs, which = np.unique(np.column_stack([parameters.De, parameters.alpha]), axis=0, return_inverse=True)
     releases = [Release(barrier, De, alpha) for De, alpha in pairs]

@@ -15,11 +15,11 @@ from nearfield.transport.amounts import Amount, Concentration
 from nearfield.transport.clay_body import (
     YEAR,
     Body,
-    Conditions,
     Density,
     Diffusivity,
     Duration,
-    Settings,
+    FileSection,
+    Surroundings,
     look_up_half_life,
 )
 from nearfield.transport.solver import ARRIVAL, Diffusion, Reservoir
@@ -37,7 +37,7 @@ class Buffer(Body):
     montmorillonite: Annotated[float, Field(ge=0, le=1)] | None = None
 
 
-class Source(Settings):
+class BarrierSource(FileSection):
     """A fixed concentration; or an inventory, dissolving up to `solubility` in `volume` of water."""
 
     concentration: Concentration | None = None
@@ -54,7 +54,7 @@ class Source(Settings):
         return self
 
 
-class Outer(Settings):
+class Outer(FileSection):
     """The outer face is at zero concentration, or gives up its nuclide to an equivalent `flow` of clean water."""
 
     boundary: Literal["zero", "flow"]
@@ -67,7 +67,7 @@ class Outer(Settings):
         return self
 
 
-class Transport(Settings):
+class Transport(FileSection):
     """Where De and sorption come from. A range is a 90% interval; `inputs` are further columns for a model."""
 
     De: Diffusivity | None = None
@@ -93,14 +93,14 @@ class Transport(Settings):
         return self
 
 
-class Barrier(Conditions):
+class Barrier(Surroundings):
     """The barrier file."""
 
     nuclide: str
     half_life: Duration | None = None
     duration: Annotated[Duration, Field(le=1e9 * YEAR)] = 1e6 * YEAR
     buffer: Buffer
-    source: Source
+    source: BarrierSource
     outer: Outer
     transport: Transport
 

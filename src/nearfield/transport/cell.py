@@ -13,12 +13,12 @@ from nearfield.tables import Quantity
 from nearfield.transport.amounts import Concentration
 from nearfield.transport.clay_body import (
     Body,
-    Conditions,
     Diffusivity,
     Duration,
+    FileSection,
     Length,
     Porosity,
-    Settings,
+    Surroundings,
     Volume,
     look_up_half_life,
 )
@@ -43,7 +43,7 @@ class Sample(Body):
         return self
 
 
-class Filter(Settings):
+class Filter(FileSection):
     thickness: Length
     porosity: Porosity
     De: Diffusivity
@@ -55,7 +55,7 @@ class Filter(Settings):
         return self
 
 
-class Source(Settings):
+class CellSource(FileSection):
     concentration: Concentration
     concentration_sd: Concentration | None = None
     volume: Volume | None = None
@@ -70,7 +70,7 @@ class Source(Settings):
         return self
 
 
-class Receiver(Settings):
+class Receiver(FileSection):
     """With no volume it stays at zero. With one it accumulates, but for what each sampling swaps for clean water."""
 
     volume: Volume | None = None
@@ -92,7 +92,7 @@ class Receiver(Settings):
         return 1.0 if self.replaced or not self.volume else (self.aliquot or 0.0) / self.volume
 
 
-class Decay(Settings):
+class Decay(FileSection):
     """`corrected` says that the curve was already corrected for decay, back to the start of the run."""
 
     corrected: bool
@@ -114,11 +114,11 @@ class Decay(Settings):
         return math.log(2) / (self.half_life or look_up_half_life(self.nuclide or ""))
 
 
-class Cell(Conditions):
+class Cell(Surroundings):
     """The cell file."""
 
     sample: Sample
-    source: Source
+    source: CellSource
     receiver: Receiver = Receiver()
     decay: Decay = Decay(corrected=True)
     curve: str | None = None

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nearfield.results import Result
 from nearfield.transport.cell import Cell
 from nearfield.transport.clay_body import DAY, distribution_coefficient
 from nearfield.transport.curve import Curve
@@ -34,7 +35,7 @@ class TimeLagLine:
 
 
 @dataclass(frozen=True, repr=False)
-class CellFit:
+class CellFit(Result):
     """`draws` holds joint draws of each quantity in UNITS that is known. `porosity_basis` says what Kd rests on."""
 
     cell: Cell
@@ -141,7 +142,8 @@ class CellFit:
         rows = [{"quantity": name, **asdict(value), "unit": UNITS[name]} for name, value in self.estimates.items()]
         return pd.DataFrame(rows)
 
-    def summary(self) -> dict[str, Any]:
+    @property
+    def values(self) -> dict[str, Any]:
         """Return the results in SI, for JSON."""
         return {name: asdict(interval) for name, interval in self.estimates.items()} | {
             "level": self.level,
@@ -155,10 +157,21 @@ class CellFit:
             "simulated": self.cell.simulated,
         }
 
-    def __repr__(self) -> str:
-        lines = [f"{name} = {interval.text(UNITS[name])}" for name, interval in self.estimates.items()]
-        title = f"{self.curve.file_name}{' (simulated data)' * self.cell.simulated}, with {self.level:.0%} intervals"
-        return "\n".join([title, *lines, self.porosity_basis])
+    @property
+    def summary(self) -> list[str]:
+        label = " (simulated data)" if self.cell.simulated else ""
+        sentences = [f"{self.curve.file_name}{label}, with {self.level:.0%} intervals.", self.porosity_basis]
+        if line := self.time_lag_line:
+            sentences.append(f"The classical time-lag line gives De = {line.De:.3g} m²/s and α = {line.alpha:.3g}.")
+        return sentences
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"parameters": self.table}
+
+    @property
+    def piped_table(self) -> pd.DataFrame:
+        return self.table
 
 
 def interpret(

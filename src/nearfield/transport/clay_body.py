@@ -22,14 +22,14 @@ Diffusivity = Annotated[float, Quantity("m^2/s"), Field(ge=1e-20, le=1e-6)]
 Porosity = Annotated[float, Field(gt=0, le=1)]
 
 
-class Settings(BaseModel):
+class FileSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
 
 
-class Conditions(Settings):
+class Surroundings(FileSection):
     """What diffuses, and in what. The temperature is in kelvin and the ionic strength in mol/L."""
 
     species: str | None = None
@@ -39,7 +39,7 @@ class Conditions(Settings):
     ionic_strength: Annotated[float, Quantity("mol/L"), Field(ge=0)] | None = None
 
 
-class Body(Settings):
+class Body(FileSection):
     """A ring's source is inside it."""
 
     geometry: Literal["planar", "radial"] = "planar"

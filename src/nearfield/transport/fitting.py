@@ -17,7 +17,7 @@ from nearfield.errors import InputError
 from nearfield.transport.cell import Cell
 from nearfield.transport.curve import Curve
 from nearfield.transport.noise import DRIFTING, Noise, informative_points, steps
-from nearfield.transport.optima import HIGHEST, LOWEST, STEP, UNLIKELY, Optimum, Problem, apart, plain_fits, settle
+from nearfield.transport.optima import HIGHEST, LOWEST, STEP, UNLIKELY, CurveProblem, Optimum, apart, plain_fits, settle
 
 DRAWS = 20000
 # No solute diffuses faster in free water.
@@ -44,7 +44,7 @@ def fit_curve(cell: Cell, curve: Curve, rng: np.random.Generator) -> Posterior:
     scale = float(curve.cumulative.max())
     if scale <= 0:
         raise _no_breakthrough(curve)
-    problem = Problem(cell, curve, np.arange(len(curve.cumulative)), scale)
+    problem = CurveProblem(cell, curve, np.arange(len(curve.cumulative)), scale)
     starts = plain_fits(problem)
     closest = problem.cumulative(starts[0])
     if closest.max() < 0.5 * scale and starts[0][0] > math.log(FASTEST_DE):
@@ -67,7 +67,7 @@ def fit_curve(cell: Cell, curve: Curve, rng: np.random.Generator) -> Posterior:
     return Posterior(De, alpha, problem.cumulative(best.logs), closest, kinds)
 
 
-def _check_signal(problem: Problem, logs: np.ndarray, noise: Noise) -> None:
+def _check_signal(problem: CurveProblem, logs: np.ndarray, noise: Noise) -> None:
     """Refuse a curve that the fit explains no better than chance, or only with an impossible De."""
     raw = np.square(noise.whiten(steps(problem.curve.cumulative, problem.points) / problem.scale)).sum()
     left = np.square(noise.whiten(problem.residuals(logs))).sum()
@@ -77,7 +77,9 @@ def _check_signal(problem: Problem, logs: np.ndarray, noise: Noise) -> None:
         raise _too_much(problem.curve)
 
 
-def _draw(problem: Problem, optima: list[Optimum], rng: np.random.Generator) -> tuple[np.ndarray, dict[str, float]]:
+def _draw(
+    problem: CurveProblem, optima: list[Optimum], rng: np.random.Generator
+) -> tuple[np.ndarray, dict[str, float]]:
     """Return draws of the logs, and the probability of each kind of noise."""
     slices = pd.concat([each for optimum in optima for each in _slices(problem, optimum)], ignore_index=True)
     slices["mass"] = softmax(slices["log_mass"].to_numpy())
@@ -86,7 +88,7 @@ def _draw(problem: Problem, optima: list[Optimum], rng: np.random.Generator) -> 
     return np.column_stack([log_De, drawn["log_alpha"]]), slices.groupby("kind")["mass"].sum().to_dict()
 
 
-def _slices(problem: Problem, optimum: Optimum) -> Iterator[pd.DataFrame]:
+def _slices(problem: CurveProblem, optimum: Optimum) -> Iterator[pd.DataFrame]:
     """For each likely noise, yield the posterior's mass in thin slices of log α, and Student's t for log De in each."""
     ridge = sorted(_ridge(problem, optimum.logs, optimum.noises[0]), key=lambda node: node[0][1])
     nodes = np.array([node for node, _ in ridge])
@@ -117,7 +119,7 @@ def _slices(problem: Problem, optimum: Optimum) -> Iterator[pd.DataFrame]:
         )
 
 
-def _ridge(problem: Problem, logs: np.ndarray, noise: Noise) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _ridge(problem: CurveProblem, logs: np.ndarray, noise: Noise) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Walk both ways in log α, at the best De for each, and yield the logs and their linearisation in log De."""
     columns = problem.linearised(logs)
     yield logs, columns[:, :2]

@@ -19,7 +19,7 @@ UNLIKELY = 9
 
 
 @dataclass(frozen=True)
-class Problem:
+class CurveProblem:
     """The steps of a curve between `points`, as fractions of `scale`, against `logs` = (log De, log α)."""
 
     cell: Cell
@@ -53,7 +53,7 @@ class Optimum:
     evidence: float
 
 
-def plain_fits(problem: Problem) -> list[np.ndarray]:
+def plain_fits(problem: CurveProblem) -> list[np.ndarray]:
     """Return the distinct optima of least squares on the cumulative curve, best first, unless they are hopeless."""
 
     def misses(logs: np.ndarray) -> np.ndarray:
@@ -71,7 +71,7 @@ def plain_fits(problem: Problem) -> list[np.ndarray]:
     return kept
 
 
-def _scans(problem: Problem) -> Iterator[np.ndarray]:
+def _scans(problem: CurveProblem) -> Iterator[np.ndarray]:
     """Yield rows of logs that run over time lags. The best of each scan is worth starting from."""
     cell, duration = problem.cell, problem.curve.schedule.times[-1]
     unit = cell.sample.stack(1.0, 1.0)
@@ -95,7 +95,7 @@ def apart(logs: np.ndarray, others: np.ndarray) -> bool:
     return bool(np.abs(logs - others).max() > 0.5)
 
 
-def settle(problem: Problem, logs: np.ndarray) -> Optimum:
+def settle(problem: CurveProblem, logs: np.ndarray) -> Optimum:
     """Alternate between the noise, which depends on the fitted curve, and the fit, which depends on the noise."""
     for _ in range(3):
         noises = candidates(problem.found(logs), problem.curve.schedule, problem.points)
@@ -108,7 +108,7 @@ def settle(problem: Problem, logs: np.ndarray) -> Optimum:
     return Optimum(logs, noises, int((evidence > evidence.max() - UNLIKELY).sum()), float(evidence.max()))
 
 
-def _refit(problem: Problem, noise: Noise, start: np.ndarray) -> np.ndarray:
+def _refit(problem: CurveProblem, noise: Noise, start: np.ndarray) -> np.ndarray:
     def misses(logs: np.ndarray) -> np.ndarray:
         return noise.whiten(problem.residuals(logs))
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from nearfield.errors import InputError
+from nearfield.results import Result
 from nearfield.transport.cell import Cell, Schedule, amounts_found
 from nearfield.transport.cell_result import STEADY_LAGS
 from nearfield.transport.clay_body import DAY
@@ -21,7 +22,7 @@ TRIALS = 7
 
 
 @dataclass(frozen=True, repr=False)
-class CellPlan:
+class CellPlan(Result):
     """`lag` and `duration` are in seconds. The precisions are relative half-widths of 90% intervals."""
 
     samples: pd.DataFrame
@@ -32,7 +33,7 @@ class CellPlan:
     alpha_precision: float
 
     @property
-    def advice(self) -> list[str]:
+    def summary(self) -> list[str]:
         return [
             f"The time lag is {self.lag / DAY:.3g} days, and the flux is steady after "
             f"{STEADY_LAGS * self.lag / DAY:.3g}. Run for {self.duration / DAY:.3g} days.",
@@ -40,8 +41,13 @@ class CellPlan:
             f"and α to ±{self.alpha_precision:.1%} (90% intervals).",
         ]
 
-    def __repr__(self) -> str:
-        return "\n".join([*self.advice, self.samples.to_string(index=False, float_format="{:.3g}".format)])
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"samples": self.samples}
+
+    @property
+    def piped_table(self) -> pd.DataFrame:
+        return self.samples
 
 
 def plan_run(cell: Cell, De: float, alpha: float, samples: int, noise: float) -> CellPlan:

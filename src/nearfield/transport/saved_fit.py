@@ -9,7 +9,7 @@ from scipy.constants import zero_Celsius
 
 from nearfield.errors import InputError
 from nearfield.transport.cell_result import CellFit
-from nearfield.transport.clay_body import Body, Conditions
+from nearfield.transport.clay_body import Body, Surroundings
 
 DRAWS_SAVED = 2000
 # Each of these moves De by 15% or more: kg/m³, K, and a factor in ionic strength.
@@ -33,7 +33,7 @@ class SavedFit(BaseModel):
     warnings: list[str]
     draws: Annotated[list[Draw], Field(min_length=1)]
 
-    def differences(self, conditions: Conditions, body: Body) -> str:
+    def differences(self, conditions: Surroundings, body: Body) -> str:
         """Return how this cell differed from another use of it, as far as both say; empty if they are alike."""
         found = []
         if self.dry_density and body.dry_density and abs(self.dry_density - body.dry_density) > SAME_DENSITY:
@@ -51,7 +51,7 @@ def save_fit(fit: CellFit, folder: Path) -> None:
     names = [name for name in Draw.model_fields if name in fit.draws]
     draws = [{name: float(fit.draws[name][row]) for name in names} for row in range(DRAWS_SAVED)]
     conditions = fit.cell.model_dump(include={"species", "temperature", "ionic_strength"})
-    content = fit.summary() | conditions | {"dry_density": fit.cell.sample.dry_density, "draws": draws}
+    content = fit.values | conditions | {"dry_density": fit.cell.sample.dry_density, "draws": draws}
     (folder / "results.json").write_text(json.dumps(content, indent=1, allow_nan=False), encoding="utf-8")
 
 
@@ -64,7 +64,7 @@ def load_fit(place: Path) -> SavedFit:
     try:
         saved = SavedFit.model_validate_json(saved_fit_path(place).read_bytes())
     except (OSError, ValidationError):
-        raise InputError(f"{place}: holds no cell fit. Name a folder written by `nearfield cell fit --out`.") from None
+        raise InputError(f"{place}: holds no cell fit. Name a folder written by `nearfield cell fit`.") from None
     if saved.misfit:
         raise InputError(f"{place}: this cell's residuals reject the model, so its De and α cannot be built on.")
     return saved

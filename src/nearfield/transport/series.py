@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from nearfield.results import Result
 from nearfield.transport.cell_result import UNITS, CellFit
 
 _HEADINGS = {
@@ -17,7 +18,7 @@ _HEADINGS = {
 
 
 @dataclass(frozen=True, repr=False)
-class CellSeries:
+class CellSeries(Result):
     """The fits, by the name of their cell file."""
 
     fits: dict[str, CellFit]
@@ -81,6 +82,18 @@ class CellSeries:
         ]
         return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
-    def __repr__(self) -> str:
-        title = f"{'Simulated cells' if self.simulated else 'Cells'}, with {self.level:.0%} intervals in brackets"
-        return f"{title}\n{self.overview.drop(columns='total porosity', errors='ignore').to_string(index=False)}"
+    @property
+    def summary(self) -> list[str]:
+        return [f"{'Simulated cells' if self.simulated else 'Cells'}, with {self.level:.0%} intervals."]
+
+    @property
+    def shown_tables(self) -> list[pd.DataFrame]:
+        return [self.overview]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"cells": self.table}
+
+    @property
+    def piped_table(self) -> pd.DataFrame:
+        return self.table

@@ -54,7 +54,7 @@ def repeated_holdout(
     `Encoded` candidate names the settings of the estimator inside. The lack-of-fit test is of one fit to all rows.
     """
     if len(y) < FEWEST_ROWS:
-        raise InputError(f"The paper's hold-out needs at least {FEWEST_ROWS} rows, not {len(y)}. Leave out --paper.")
+        raise InputError(f"The paper's hold-out needs at least {FEWEST_ROWS} rows, not {len(y)}. Leave out `paper`.")
     sides = np.zeros(len(y), int) if censoring is None else censoring
     rng = np.random.default_rng(seed)
     splits = [stratified_split(np.arange(len(y)), y, rng) for _ in range(repeats)]

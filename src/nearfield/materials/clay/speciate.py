@@ -1,0 +1,62 @@
+"""An element's species against pH."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from nearfield.errors import InputError
+from nearfield.files import output_folder
+from nearfield.materials.clay.speciation import Speciation, speciate_solution
+from nearfield.notices import command, warn
+from nearfield.options import About, OutFolder
+from nearfield.tables import quantity
+
+
+def _totals(texts: list[str]) -> dict[str, str]:
+    pairs = dict(text.split("=", 1) for text in texts if "=" in text)
+    if len(pairs) < len(texts):
+        raise InputError("Give each component once, as NAME=TOTAL. For example: Eu=1e-3 EDTA=1e-3 NaCl=0.6")
+    return pairs
+
+
+_TOTALS = "Total concentrations, in mol/L or with a unit: Eu=1e-3 EDTA=1mM NaCl=0.6. The first is the one followed."
+
+
+@command
+def speciate(
+    totals: Annotated[
+        Mapping[str, str | float], About(_TOTALS, "NAME=TOTAL...", argument=True, repeat=True, parse=_totals)
+    ],
+    *,
+    pH: Annotated[float, About("The pH at which to name the dominant species.", spellings=("--pH", "--ph"))] = 7.0,
+    out: OutFolder = None,
+) -> Speciation:
+    """Return the species of the first of `totals`. A total is a number in mol/L, or a text such as "1 mmol/L".
+
+    "NaCl" may stand for both of its ions.
+    """
+    molar: dict[str, float] = {}
+    for name, total in totals.items():
+        for component in ("Na", "Cl") if name.casefold() == "nacl" else (name,):
+            molar[component] = molar.get(component, 0.0) + _molarity(name, total)
+    if not molar:
+        raise InputError("Give the total concentration of at least one element.")
+    speciation = speciate_solution(molar, pH)
+    for warning in speciation.warnings:
+        warn(warning)
+    if out is not None:
+        from nearfield.materials.clay.report.speciation import speciation_page
+        from nearfield.report.page import write_page
+
+        with output_folder(out) as folder:
+            write_page(speciation_page(speciation), folder)
+    return speciation
+
+
+def _molarity(name: str, total: str | float) -> float:
+    try:
+        return float(total)
+    except ValueError:
+        try:
+            return quantity(total, "mol/L")
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None

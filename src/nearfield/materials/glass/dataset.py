@@ -1,0 +1,125 @@
+"""From a glass table to rows to model, with the screens that need no model."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from nearfield.curation.outliers import extreme_values
+from nearfield.materials.glass.composition import ROUNDING_TOLERANCE, Composition, read_composition
+from nearfield.materials.glass.reader import GlassReader, GlassSpace
+from nearfield.materials.glass.settings import GlassSettings
+from nearfield.materials.glass.vht import RATE_UNIT, VhtTests, depth_slopes, read_vht, shorter_test_deeper
+from nearfield.model.dataset import Action, Dataset
+from nearfield.model.reader import describe_column, text_codes
+from nearfield.model.target import Target
+from nearfield.models.features import Feature
+from nearfield.study.response import Response
+from nearfield.tables import Table
+from nearfield.validation.neighbours import matching_rows
+
+# As a fraction. A trace that only one glass has does not make that glass extreme.
+LEAST_EXTREME_EXCESS = 0.01
+_THERMAL_HISTORY = re.compile(r"cool|quench|heat.?treat|thermal.?history|^treatment$|^ccc$", re.IGNORECASE)
+
+
+def load_glasses(table: Table, settings: GlassSettings) -> Dataset:
+    """Return the rows that have the target. The screens drop rows under `paper`, and otherwise flag them."""
+    if settings.depth is None:
+        response = Response.from_column(table, settings)
+    else:
+        tests = _tests(table, settings)
+        response = Response.of(table, settings, Target("VHT rate", RATE_UNIT, "ln"), tests.rate, tests.censoring)
+    all_rows, table = table, response.table
+    reader, composition = _reader(table, settings)
+    data = _replicates_share_history(response.dataset(settings, reader, reader.read(table, settings.basis)), table)
+    if (total := np.median(composition.totals)) < 100 - ROUNDING_TOLERANCE:
+        data = data.warning(
+            f"The components typically sum to {total:.4g}%, and were renormalised. Check that no column is missing "
+            f"from those read: {', '.join(composition.oxides)}."
+        )
+    action: Action = "dropped" if settings.paper else "flagged"
+    if settings.depth is not None:
+        data = _screen_tests(data, all_rows, tests, settings, action)
+    return data.noting(action, _extreme_compositions(data))
+
+
+def _tests(table: Table, settings: GlassSettings) -> VhtTests:
+    return read_vht(table, settings.depth or "", settings.days or 0.0, settings.density)
+
+
+def _reader(table: Table, settings: GlassSettings) -> tuple[GlassReader, Composition]:
+    conditions = list(dict.fromkeys(map(table.column, settings.conditions or [])))
+    target = table.column(settings.target or settings.depth or "")
+    if target in conditions:
+        raise table.error("is the target, so it cannot be a condition too. Take it out of `conditions`.", column=target)
+    composition = read_composition(table, settings.basis, [target, *conditions])
+    # In a fixed order, so that the order of the columns changes no result.
+    oxides = [Feature(oxide, "fraction") for oxide in sorted(composition.oxides)]
+    features = oxides + [describe_column(table, column) for column in conditions]
+    return GlassReader(GlassSpace(features, settings.fractions, composition.basis), [target, *conditions]), composition
+
+
+def _replicates_share_history(data: Dataset, table: Table) -> Dataset:
+    """A quenched and a canister-cooled sample are no replicates, even where the cooling is not a feature."""
+    for column in filter(_THERMAL_HISTORY.search, table.columns):
+        replicates = matching_rows(np.column_stack([data.replicates, text_codes(table.text(column))]))
+        if replicates.max() > data.replicates.max():
+            data = replace(data, replicates=replicates).warning(
+                f'Some glasses appear with more than one "{column}". They do not count as replicates, and the model '
+                "cannot tell them apart unless that column is given in `conditions`."
+            )
+    return data
+
+
+def _screen_tests(data: Dataset, table: Table, tests: VhtTests, settings: GlassSettings, action: Action) -> Dataset:
+    changed = np.full(len(table), "", dtype=object)
+    for row, note in tests.notes:
+        changed[row] = note
+    kept = np.isin(table.rows, data.rows)
+    days, depth = tests.days[kept], tests.depth[kept]
+    data = replace(data, warnings=data.warnings + tests.warnings).noting("changed", changed[kept])
+    inverted = shorter_test_deeper(data.replicates, days, depth, data.censoring)
+    reasons = np.where(inverted, "a shorter test of this glass corroded deeper than a longer one", "")
+    series = _series(data, days, depth)
+    if len(series):
+        data = replace(data, details=series)
+    if settings.slope_after is None:
+        if len(series):
+            data = data.warning(
+                f"Glasses tested for several durations: {series['series'].nunique()}. Each test counts at a constant "
+                "rate; `slope_after` uses each such glass's slope past the initial days instead."
+            )
+        return data.noting(action, reasons)
+    slopes = depth_slopes(data.replicates, days, depth, data.censoring, settings.slope_after)
+    return _as_slopes(data.noting("flagged", reasons), slopes * tests.density[kept], settings.slope_after)
+
+
+def _series(data: Dataset, days: np.ndarray, depth: np.ndarray) -> pd.DataFrame:
+    tests = pd.DataFrame({"series": data.replicates, "glass": data.labels, "days": days, "depth": depth})
+    tests["bound"] = data.censoring != 0
+    return tests[tests.groupby("series")["days"].transform("nunique") > 1]
+
+
+def _as_slopes(data: Dataset, rates: np.ndarray, initial_days: float) -> Dataset:
+    """Give each glass that has a slope one row, with that slope as its rate."""
+    sloped, first = ~np.isnan(rates), np.zeros(len(data), bool)
+    first[np.unique(data.replicates, return_index=True)[1]] = True
+    data = replace(data, y=np.where(sloped, np.log(rates), data.y), censoring=np.where(sloped, 0, data.censoring))
+    data = data.noting("changed", np.where(sloped & first, f"rate is the glass's slope past day {initial_days:g}", ""))
+    if not sloped.all():
+        data = data.warning(
+            f"Tests that keep their single-time rate, having no rising series past that day: {(~sloped).sum()}."
+        )
+    return data.noting("dropped", np.where(sloped & ~first, "merged into the glass's slope", ""))
+
+
+def _extreme_compositions(data: Dataset) -> np.ndarray:
+    oxides = data.space.columns("fraction")
+    extreme, shown = extreme_values(data.X[:, oxides], LEAST_EXTREME_EXCESS), data.space.shown(data.X)
+    reasons, unit = np.full(len(data), "", dtype=object), data.space.shown_units[0]
+    for row in np.flatnonzero(extreme.any(axis=1)):
+        amounts = [f"{data.space.names[x]} {shown[row, x]:.3g} {unit}" for x in np.flatnonzero(extreme[row])]
+        reasons[row] = f"extreme composition: {', '.join(amounts)}"
+    return reasons

@@ -1,0 +1,96 @@
+"""A glass table's features: the fraction of each oxide, then the test conditions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nearfield.materials.glass.composition import ROUNDING_TOLERANCE, Composition, convert_basis, read_composition
+from nearfield.materials.glass.oxides import Basis, is_component
+from nearfield.model.reader import ColumnReader, Rows
+from nearfield.models.features import FeatureSpace
+from nearfield.tables import Table
+
+_SUMS = {
+    "total alkali": ["Li2O", "Na2O", "K2O", "Rb2O", "Cs2O"],
+    "total alkaline earth": ["MgO", "CaO", "SrO", "BaO"],
+    "ZrO2 + TiO2 + SnO2": ["ZrO2", "TiO2", "SnO2"],
+}
+
+
+@dataclass(frozen=True)
+class GlassSpace(FeatureSpace):
+    """The oxides come first, as fractions on `basis`. They are shown in percent on the user's `shown_basis`."""
+
+    basis: Basis
+    shown_basis: Basis
+
+    @property
+    def oxides(self) -> list[str]:
+        return [self.names[column] for column in self.columns("fraction")]
+
+    @property
+    def shown_units(self) -> list[str]:
+        return [f"{self.shown_basis}%" if feature.kind == "fraction" else feature.unit for feature in self.features]
+
+    def shown(self, X: np.ndarray) -> np.ndarray:
+        count = len(self.oxides)
+        return np.hstack([100 * convert_basis(X[:, :count], self.oxides, self.basis, self.shown_basis), X[:, count:]])
+
+    def from_shown(self, shown: np.ndarray) -> np.ndarray:
+        count = len(self.oxides)
+        return np.hstack([convert_basis(shown[:, :count], self.oxides, self.shown_basis, self.basis), shown[:, count:]])
+
+    def sums(self) -> dict[str, list[int]]:
+        present = {name: [self.names.index(x) for x in oxides if x in self.oxides] for name, oxides in _SUMS.items()}
+        return {name: columns for name, columns in present.items() if len(columns) > 1}
+
+
+@dataclass(frozen=True)
+class GlassReader:
+    """`ignored` names columns that are no part of the composition even if they look it, such as a target `SO3`."""
+
+    space: GlassSpace
+    ignored: list[str]
+
+    def knows(self, header: str) -> bool:
+        return is_component(header) or self._conditions.knows(header)
+
+    def read(self, table: Table, basis: str | None = None) -> Rows:
+        composition = read_composition(table, basis, self.ignored)  # type: ignore[arg-type]
+        self._check_complete(table, composition)
+        fractions, outside = self.align(composition.fractions, composition.oxides, composition.basis)
+        conditions = self._conditions.read(table)
+        changed = np.full(len(table), "", dtype=object) if conditions.changed is None else conditions.changed
+        for row, note in composition.notes:
+            changed[row] = "; ".join(filter(None, [note, changed[row]]))
+        return Rows(np.hstack([fractions, conditions.X]) if conditions.X.size else fractions, outside, changed)
+
+    def align(self, fractions: np.ndarray, oxides: list[str], basis: Basis) -> tuple[np.ndarray, np.ndarray]:
+        """Return compositions as the model's own oxides on its own basis, and why each is outside, if it is."""
+        own = self.space.oxides
+        converted = convert_basis(fractions, oxides, basis, self.space.basis)
+        aligned, outside = np.zeros((len(fractions), len(own))), np.full(len(fractions), "", dtype=object)
+        for oxide, amounts in sorted(zip(oxides, converted.T, strict=True), key=lambda pair: pair[0], reverse=True):
+            if oxide not in own:
+                outside[amounts > 0] = f"contains {oxide}, which the model never saw"
+            if oxide in own or "Others" in own:
+                aligned[:, own.index(oxide if oxide in own else "Others")] += amounts
+        aligned[~aligned.any(axis=1)] = 1
+        aligned /= aligned.sum(axis=1, keepdims=True)
+        return aligned, outside
+
+    @property
+    def _conditions(self) -> ColumnReader:
+        return ColumnReader(FeatureSpace([feature for feature in self.space.features if feature.kind != "fraction"]))
+
+    def _check_complete(self, table: Table, composition: Composition) -> None:
+        """An oxide without a column is absent only if the others add up."""
+        missing = [oxide for oxide in self.space.oxides if oxide not in composition.oxides]
+        short = composition.totals < 100 - ROUNDING_TOLERANCE
+        if missing and short.any():
+            row = int(short.argmax())
+            raise table.error(
+                f"the oxides sum to {composition.totals[row]:.4g}%, and there is no column for {', '.join(missing)}. "
+                "Add the missing columns, with 0 where there is none, or scale the row to 100%.",
+                row=row,
+            )

@@ -1,0 +1,120 @@
+"""What a material supplies. As it stands, `Material` is the study of any table; a material overrides what differs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from nearfield.curation.imputation import Imputer
+from nearfield.decide.proposals import Allowed, Region, propose
+from nearfield.decide.verdicts import Scatter
+from nearfield.errors import InputError
+from nearfield.model.dataset import Dataset
+from nearfield.model.model import Model
+from nearfield.model.predictor import Predictor
+from nearfield.results import Result
+from nearfield.study.any_table import load_any_table
+from nearfield.study.candidates import AUTO_MEMBERS, general_candidates
+from nearfield.study.plan import Plan, default_plan, holdout_plan
+from nearfield.study.run import Study
+from nearfield.study.settings import Settings
+from nearfield.tables import Table
+
+if TYPE_CHECKING:
+    from nearfield.explain.explanation import Explanation, Reference
+    from nearfield.report.page import Section
+
+Demo = Callable[[Path, int], Result]
+"""Takes the folder to write into, and a seed."""
+
+
+class Material:
+    """The registry gives each material its name. `details` are a material's own, and only it reads them."""
+
+    settings_type: ClassVar[type[Settings]] = Settings
+    paper_reference: ClassVar["Reference"] = "mean"
+    """What its paper measures Shapley values from."""
+
+    # Reading
+
+    def knows(self, header: str) -> bool:
+        """Return whether a text is a header of this material's vocabulary."""
+        return False
+
+    def load(self, table: Table, settings: Any) -> Dataset:
+        """Turn a table into rows to model, with the reader that will read new rows alike."""
+        return load_any_table(table, settings)
+
+    # Fitting
+
+    def candidates(self, data: Dataset, settings: Any) -> dict[str, Any]:
+        """Return every model that `models` may name, unfitted."""
+        return general_candidates(data.space, settings.seed, settings.noise)
+
+    def blended(self, candidates: dict[str, Any]) -> list[str]:
+        """Return the names of the members of `auto`."""
+        return AUTO_MEMBERS
+
+    def steps(self, data: Dataset, settings: Any) -> list[Any]:
+        """Return the preparation that is fitted inside each fold."""
+        return [Imputer(data.space)]
+
+    def plan(self, data: Dataset, settings: Any) -> Plan:
+        """Return the default study."""
+        candidates = self.candidates(data, settings)
+        return default_plan(data, self.steps(data, settings), candidates, self.blended(candidates), settings)
+
+    def paper_plan(self, data: Dataset, settings: Any) -> Plan:
+        """Run a paper's protocol, and return its models at the settings that it chose."""
+        candidates = self.candidates(data, settings)
+        return holdout_plan(data, self.steps(data, settings), candidates, self.blended(candidates), settings)
+
+    def analyse(self, study: Study) -> Any:
+        """Return the study's `details`, once it has run."""
+        return None
+
+    # Explaining and reporting
+
+    def explain(self, found: "Explanation", refits: list[Predictor], study: Study | None) -> Any:
+        """Return the explanation's `details`. `study` is given for the explanation in its own report."""
+        return None
+
+    def study_sections(self, study: Study) -> list["Section"]:
+        return []
+
+    def explanation_sections(self, found: "Explanation") -> list["Section"]:
+        return []
+
+    # Deciding
+
+    def propose(
+        self, model: Model, measured: np.ndarray, bounds: Mapping[str, Allowed], count: int, rng: np.random.Generator
+    ) -> tuple[pd.DataFrame, Callable[[np.ndarray], np.ndarray]]:
+        """Return experiments that could be made, and a test that their features, as read back, keep the bounds."""
+        region = Region.of(model.space, measured, bounds)
+        return propose(region, measured, list(range(len(model.space.features))), count, rng), region.holds
+
+    def completed(self, model: Model, experiments: pd.DataFrame, X: np.ndarray) -> pd.DataFrame:
+        """Return proposed experiments with whatever follows from their settings."""
+        return experiments
+
+    def scatter(self, model: Model, table: Table, X: np.ndarray, basis: Any, sd: Any, relative_sd: float) -> Scatter:
+        """Return the rows that each row of a table may really be, given the errors of its composition."""
+        raise InputError("`sd` and `relative_sd` describe a composition, and this model has none. Leave them out.")
+
+    def counting_as_others(self, model: Model, names: Sequence[str]) -> Model:
+        """Return the model, counting these components as Others if it never saw them."""
+        raise InputError(f"The model of {model.target.title} has no composition. Leave out `count_as_others`.")
+
+    # What ships with it
+
+    def built_in_names(self) -> list[str]:
+        return []
+
+    def built_in(self, name: str) -> Model:
+        raise KeyError(name)
+
+    def demos(self) -> dict[str, Demo]:
+        return {}

@@ -1,0 +1,146 @@
+"""A finished model: what it reads, what it predicts, how far it can be trusted, and where."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nearfield.errors import InputError
+from nearfield.model.dataset import Dataset
+from nearfield.model.predictor import Predictor
+from nearfield.model.reader import Reader, Rows
+from nearfield.model.target import Target
+from nearfield.models.features import FeatureSpace
+from nearfield.notices import report_progress
+from nearfield.validation.applicability import Applicability
+from nearfield.validation.intervals import Claim, Uncertainty, central_interval
+from nearfield.validation.neighbours import Neighbours
+
+ROWS_PER_BATCH = 20_000
+SIMULATED = "This model was fitted on simulated data. It says nothing about real materials."
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a fitted model rests on.
+
+    `held_out` and `held_out_distance` belong to each row of `data` as predicted without its own group.
+    `noise` is the pooled standard deviation of replicates, or NaN where it has no degrees of freedom.
+    """
+
+    data: Dataset
+    neighbours: Neighbours
+    groups: np.ndarray
+    by_source: bool
+    held_out: np.ndarray
+    held_out_distance: np.ndarray
+    noise: float
+    noise_freedom: int
+    beats_constant: bool
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Predictions on the modelled scale, each with its distance from data and the position of the nearest row."""
+
+    centre: np.ndarray
+    distance: np.ndarray
+    nearest: np.ndarray
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model fitted here has `evidence`; a published one has none, and may have no `uncertainty` either."""
+
+    name: str
+    domain: str
+    reader: Reader
+    target: Target
+    predictor: Predictor
+    applicability: Applicability
+    uncertainty: Uncertainty | None = None
+    evidence: Evidence | None = None
+    simulated: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<nearfield model of {self.target.title}: {self.name}{', on simulated data' * self.simulated}>"
+
+    @property
+    def space(self) -> FeatureSpace:
+        return self.reader.space
+
+    @property
+    def cautions(self) -> list[str]:
+        """Return what anybody who uses this model's numbers must be told."""
+        cautions = [SIMULATED] * self.simulated
+        if self.evidence and not self.evidence.beats_constant:
+            cautions.append("This model predicts no better than the mean of its table.")
+        if self.evidence and not self.evidence.by_source:
+            cautions.append(
+                "The intervals know nothing of other laboratories: the table named too few sources, or none."
+            )
+        if self.uncertainty is None:
+            cautions.append("This model states no uncertainty, so it gives point values only.")
+        return cautions
+
+    def estimate(self, X: np.ndarray) -> Estimate:
+        centre = self.predictor.predict(X)
+        if self.evidence is None:
+            return Estimate(centre, np.zeros(len(X)), np.full(len(X), -1))
+        return Estimate(centre, *self.evidence.neighbours.query(X))
+
+    def interval(self, X: np.ndarray, estimate: Estimate, level: float, claim: Claim = "measurement") -> np.ndarray:
+        """Return the lower and upper ends of the central interval, as two rows, on the modelled scale."""
+        if not 0 < level < 1:
+            raise InputError(f"A level of {level:g} is not between 0 and 1. For 90%, give 0.9.")
+        if self.uncertainty is None:
+            return np.full((2, len(X)), np.nan)
+        return central_interval(self.uncertainty, X, estimate.centre, estimate.distance, level, claim)
+
+    def objections(self, rows: Rows, estimate: Estimate) -> np.ndarray:
+        """Return why each row is outside the domain, or an empty string."""
+        found = self.applicability.objections(rows.X, estimate.distance)
+        return found if rows.outside is None else np.where(rows.outside != "", rows.outside, found)
+
+    def predict(self, rows: Rows, level: float = 0.9) -> pd.DataFrame:
+        """Return predictions in the target's own unit, with intervals for one new measurement."""
+        starts, batches = range(0, len(rows.X), ROWS_PER_BATCH), []
+        for start in starts:
+            batch = slice(start, start + ROWS_PER_BATCH)
+            part = {name: values[batch] for name, values in vars(rows).items() if values is not None}
+            batches.append(self._predict(Rows(**part), level))
+            if len(starts) > 1:
+                report_progress("Predicting", len(batches), len(starts))
+        return pd.concat(batches, ignore_index=True)
+
+    def _predict(self, rows: Rows, level: float) -> pd.DataFrame:
+        estimate = self.estimate(rows.X)
+        lower, upper = self.target.natural(self.interval(rows.X, estimate, level))
+        objections = self.objections(rows, estimate)
+        notes = [objections, self._filled(rows.X), *([] if rows.changed is None else [rows.changed])]
+        return pd.DataFrame(
+            {
+                "predicted": self.target.natural(estimate.centre),
+                "lower": lower,
+                "upper": upper,
+                "in_domain": objections == "",
+                "nearest_row": self.evidence.data.rows[estimate.nearest] if self.evidence else np.nan,
+                "note": ["; ".join(filter(None, texts)) for texts in zip(*notes, strict=True)],
+            }
+        )
+
+    def _filled(self, X: np.ndarray) -> np.ndarray:
+        notes = np.full(len(X), "", dtype=object)
+        gaps = np.isnan(X)
+        gaps[:, self.space.columns("category")] = False
+        gappy = np.flatnonzero(gaps.any(axis=1))
+        if len(gappy):
+            for row, filled in zip(gappy, self.predictor.prepare(X[gappy]), strict=True):
+                cells = [
+                    self.space.names[column] + ("" if np.isnan(filled[column]) else f" = {filled[column]:.3g}")
+                    for column in np.flatnonzero(gaps[row])
+                ]
+                notes[row] = "filled " + ", ".join(cells)
+        return notes

@@ -1,0 +1,107 @@
+"""How the columns of a table become a feature matrix, at prediction as at fitting."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from nearfield.errors import InputError
+from nearfield.models.features import Feature, FeatureSpace
+from nearfield.tables import Table, convert, split_header
+
+MOST_LEVELS = 100
+DECADES_FOR_LOG = 3
+UNSEEN_LEVEL = -1.0
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A feature matrix, with a text per row (or none at all) on why it is `outside` and on what was `changed`."""
+
+    X: np.ndarray
+    outside: np.ndarray | None = None
+    changed: np.ndarray | None = None
+
+
+class Reader(Protocol):
+    """Each domain has one, and it is saved with the model."""
+
+    @property
+    def space(self) -> FeatureSpace: ...
+
+    def knows(self, header: str) -> bool:
+        """Return whether a text is one of the headers that this reader looks for."""
+        ...
+
+    def read(self, table: Table, basis: str | None = None) -> Rows:
+        """Return the table's features. `basis` says how a mixture is given, where the headers do not."""
+        ...
+
+
+@dataclass(frozen=True)
+class ColumnReader:
+    """Each feature is the column of the same name."""
+
+    space: FeatureSpace
+
+    def knows(self, header: str) -> bool:
+        return any(_plain(split_header(header)[0]) == _plain(split_header(name)[0]) for name in self.space.names)
+
+    def read(self, table: Table, basis: str | None = None) -> Rows:
+        X = np.empty((len(table), len(self.space.features)))
+        changed = np.full(len(table), "", dtype=object)
+        for position, feature in enumerate(self.space.features):
+            column = table.find(feature.name) or table.column(split_header(feature.name)[0])
+            if feature.kind == "category":
+                X[:, position] = _level_codes(table.text(column), feature.levels)
+                continue
+            numbers = table.numbers(column)
+            given, wanted = split_header(column)[1], split_header(feature.name)[1]
+            given = "fraction" if wanted and "%" in wanted and table.has_percent_signs(column) else given
+            try:
+                X[:, position] = convert(numbers.values, given, wanted) if given and wanted else numbers.values
+            except InputError as error:
+                raise table.error(f'{error} The model has "{feature.name}".', column=column) from None
+            changed[numbers.censoring != 0] = f"the bound in {column} is taken as its value"
+        return Rows(X, changed=changed)
+
+
+def describe_column(table: Table, column: str) -> Feature:
+    """Return the feature that a column is: a number (in logarithms if it spans decades), or a category."""
+    if table.is_numeric(column):
+        values = table.numbers(column).values
+        values = values[~np.isnan(values)]
+        if not len(values):
+            raise table.error("is empty, so it cannot be a feature. Fill it, or leave it out.", column=column)
+        return Feature(column, log=bool(values.min() > 0 and values.max() / values.min() >= 10**DECADES_FOR_LOG))
+    levels = distinct_texts(table.text(column))
+    if len(levels) > MOST_LEVELS:
+        raise table.error(
+            f"holds {len(levels)} different texts, and a text feature may hold {MOST_LEVELS}. "
+            "Merge some, or name the other features with `features`.",
+            column=column,
+        )
+    return Feature(column, "category", levels=levels)
+
+
+def distinct_texts(texts: np.ndarray) -> list[str]:
+    """Return the different texts, in order and each as first spelled. Letter case and spacing make no difference."""
+    spellings = {_plain(text): str(text) for text in reversed(pd.unique(texts)) if text}
+    return [spellings[key] for key in sorted(spellings)]
+
+
+def text_codes(texts: np.ndarray) -> np.ndarray:
+    """Return a code per text, shared by those that differ only in letter case and spacing. Empty texts get -1."""
+    return np.nan_to_num(_level_codes(texts, distinct_texts(texts)), nan=-1).astype(int)
+
+
+def _level_codes(texts: np.ndarray, levels: list[str]) -> np.ndarray:
+    known = {_plain(level): float(code) for code, level in enumerate(levels)} | {"": np.nan}
+    codes, distinct = pd.factorize(texts)
+    return np.array([known.get(_plain(text), UNSEEN_LEVEL) for text in distinct])[codes]
+
+
+def _plain(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")

@@ -1,0 +1,54 @@
+"""study.toml: everything needed to repeat a study."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any, Literal
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict
+
+from nearfield.notices import warn
+from nearfield.study.settings import Settings
+from nearfield.tables import read_toml
+
+FILE_NAME = "study.toml"
+
+
+class _StudyFile(BaseModel):
+    """The other keys are the material's settings."""
+
+    model_config = ConfigDict(extra="allow")
+
+    format: Literal[1] = 1
+    domain: str
+    table: str
+    table_sha256: str | None = None
+
+
+def read_study_file(path: Path) -> tuple[str, Path, dict[str, Any]]:
+    """Return the material's name, the table's path, and the settings, whose paths count from the file."""
+    content = read_toml(path, _StudyFile)
+    table = path.parent / content.table
+    if content.table_sha256 and table.is_file() and _digest(table) != content.table_sha256:
+        warn(f"{table} has changed since this study was last run, so the numbers may differ.", file=str(table))
+    return content.domain, table, dict(content.model_extra or {})
+
+
+def study_file_text(material: str, table: Path, folder: Path, settings: Settings, written: Path) -> str:
+    """Return the file for `folder`, with paths relative to it. `written` is where the table's bytes are just now."""
+    values = settings.stored()
+    values |= {key: _relative(Path(str(values[key])), folder) for key in settings.paths() if key in values}
+    header = {"format": 1, "domain": material, "table": _relative(table, folder), "table_sha256": _digest(written)}
+    return tomli_w.dumps(header | values)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    path, folder = path.resolve(), folder.resolve()
+    # Windows has no relative path from one drive to another.
+    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
