@@ -79,7 +79,9 @@ def opengeosys_medium(barrier: Barrier, medium: Medium) -> str:
 def phreeqc_input(barrier: Barrier, medium: Medium) -> tuple[str, pd.DataFrame]:
     """Return an input that runs the breakthrough from a fixed source, and our own curve for the same problem."""
     concentration = barrier.highest_concentration if math.isfinite(barrier.highest_concentration) else 1.0
-    fixed = barrier.but(source=BarrierSource.model_construct(concentration=Concentration(concentration, barrier.counted_in)))
+    fixed = barrier.but(
+        source=BarrierSource.model_construct(concentration=Concentration(concentration, barrier.counted_in))
+    )
     release, buffer = Release(fixed, medium.De, medium.alpha), barrier.buffer
     longest = release.stack.crossing_time * (2 if release.resolved else 1 / release.decay_lengths)
     time_step = min(rise_time(release, 0.99), longest) / SHIFTS
