@@ -3,6 +3,7 @@ from .api.barrier import barrier as barrier
 from .api.cell import fit_cell as fit_cell
 from .api.cell import fit_cells as fit_cells
 from .api.cell import plan_cell as plan_cell
+from .api.check import check as check
 from .api.demo import demo as demo
 from .api.explain import explain_model as explain_model
 from .api.export import export as export
@@ -17,8 +18,13 @@ from .errors import Cancelled as Cancelled
 from .errors import InputError as InputError
 from .materials.clay.diffusivity import diffusivity as diffusivity
 from .materials.clay.speciate import speciate as speciate
+from .materials.glass.design.command import design as design
+from .materials.glass.formulation.batch import batch_sheet as batch_sheet
 from .materials.glass.formulation.command import formulate as formulate
 from .materials.glass.imported.command import import_model as import_model
+from .materials.glass.knowledge.command import properties as properties
+from .materials.glass.region_map import map_region as map_region
+from .materials.glass.what_if import compare as compare
 from .materials.saved import load_model as load_model
 from .notices import Notice as Notice
 from .notices import watching as watching

@@ -20,11 +20,17 @@ GROUPS = {
 }
 COMMANDS = {
     "demo": Command("demo", "Run an example, from its table to its report."),
+    "check": Command("check", "Show how a table is read, without fitting it."),
     "run": Command("run", "Repeat a study from its study file."),
     "predict": Command("predict", "Predict each row, with an interval for a new measurement."),
+    "properties": Command("properties", "Predict glass properties from composition alone, by the built-in models."),
     "explain": Command("explain_model", "Show what each oxide or other input does."),
     "qualify": Command("qualify", "Judge each row against limits: pass, fail, uncertain or outside."),
     "formulate": Command("formulate", "Find the glass recipe with the highest waste loading."),
+    "batch": Command("batch_sheet", "Give the masses to weigh for a glass."),
+    "compare": Command("compare", "Compare two glasses, or a swap of oxides."),
+    "map": Command("map_region", "Draw a property, and where all limits are met, over two or three oxides."),
+    "design": Command("design", "Plan a first matrix of glasses in a region."),
     "import": Command("import_model", "Turn a published mixture model into a saved model."),
     "suggest": Command("suggest", "Choose the next experiments."),
     "diffusivity": Command("diffusivity", "Estimate De in bentonite from physics, with no table."),
