@@ -33,7 +33,7 @@ def load_any_table(table: Table, settings: Settings) -> Dataset:
 
 def _feature_columns(table: Table, settings: Settings) -> tuple[list[str], list[str]]:
     """Return the feature columns, and those left out as unnamed, empty, uncertainties, names or remarks."""
-    target = table.column(settings.target or "")
+    target = table.column(settings.single_target or "")
     if settings.features:
         columns = list(dict.fromkeys(map(table.column, settings.features)))
         if target in columns:

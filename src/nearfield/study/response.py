@@ -73,9 +73,9 @@ class Response:
     @classmethod
     def from_column(cls, table: Table, settings: Settings) -> Self:
         """Read the column that `settings.target` names."""
-        if settings.target is None:
+        if settings.single_target is None:
             raise table.error("name the column to predict with `target`.")
-        column = table.column(settings.target)
+        column = table.column(settings.single_target)
         name, unit = split_header(column)
         numbers = table.numbers(column)
         target = Target(name, unit or "", "ln" if settings.log else "none")
@@ -123,7 +123,7 @@ def source_column(table: Table, settings: Settings) -> str | None:
     """Return the column given as the group, or else the first one named like a source."""
     if settings.group:
         return table.column(settings.group)
-    features = {table.find(name) for name in [*(settings.features or []), settings.target or ""] if name}
+    features = {table.find(name) for name in [*(settings.features or []), settings.single_target or ""] if name}
     return _named_like(_SOURCE, [column for column in table.columns if column not in features], table)
 
 

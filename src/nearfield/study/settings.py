@@ -2,8 +2,9 @@
 
 from typing import Annotated, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
+from nearfield.errors import InputError
 from nearfield.options import About, Figures, Jobs, NewFolder, Scheduler, Seed, Sheet
 
 Names = Annotated[list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
@@ -16,13 +17,26 @@ class Settings(BaseModel):
     OF_THE_RUN: ClassVar = {"out", "jobs", "scheduler"}
     """These change no number, and are not stored: a colleague who repeats the study has another machine."""
 
-    target: Annotated[str | None, About("The column to predict.", "COL")] = Field(default=None, kw_only=False)
+    target: Annotated[
+        str | list[str] | None, About("The column to predict. Repeat it for several.", "COL", repeat=True)
+    ] = Field(default=None, kw_only=False)
     out: NewFolder = None
     sheet: Sheet = None
     features: Annotated[Names | None, About("Use only these features.", "COL,...")] = None
-    group: Annotated[str | None, About("Each row's source. By default, one like source or lab.", "COL")] = None
+    group: Annotated[
+        str | None, About("Each row's source, or none. By default, a column like source or lab.", "COL|none")
+    ] = None
     label: Annotated[str | None, About("Each row's name. By default, one like id or sample.", "COL")] = None
-    log: Annotated[bool, About("Model the logarithm. Predictions keep the target's unit.")] = False
+    log: Annotated[
+        bool | None,
+        About(
+            "Model the logarithm, or don't. By default, the study chooses. Predictions keep the target's unit.",
+            spellings=("--log/--no-log",),
+        ),
+    ] = None
+    start_from: Annotated[
+        str | None, About("Start from this model, or from none. By default, from what is built in.", "MODEL|none")
+    ] = None
     models: Annotated[Names | None, About("The models to compare. By default, auto.", "NAME,...")] = None
     paper: Annotated[bool, About("Follow the paper's protocol.")] = False
     tune: Annotated[
@@ -43,6 +57,26 @@ class Settings(BaseModel):
     seed: Annotated[Seed, Field(ge=0, lt=2**31)] = 0
     jobs: Annotated[Jobs, Field(ge=1, le=1024)] = None
     scheduler: Scheduler = None
+
+    @field_validator("target")
+    @classmethod
+    def _one_target_is_a_name(cls, target: str | list[str] | None) -> str | list[str] | None:
+        if not isinstance(target, list):
+            return target
+        names = list(dict.fromkeys(target))
+        return names if len(names) > 1 else next(iter(names), None)
+
+    @property
+    def targets(self) -> list[str]:
+        """The targets as they were typed: none, one or several."""
+        return [self.target] if isinstance(self.target, str) else list(self.target or [])
+
+    @property
+    def single_target(self) -> str | None:
+        """The target of a study that has no more than one."""
+        if isinstance(self.target, list):
+            raise InputError(f"This study takes one `target`, and was given {', '.join(self.target)}.")
+        return self.target
 
     def stored(self) -> dict[str, object]:
         """Return the settings that a study file and a saved model record."""
