@@ -175,7 +175,8 @@ def _discretise(stack: Stack) -> tuple[np.ndarray, np.ndarray]:
 def _reference_element() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the Gauss-Lobatto points on [−1, 1], their weights, and the matrix that differentiates on them."""
     polynomial = legendre.Legendre.basis(DEGREE)
-    points = np.concatenate([[-1.0], polynomial.deriv().roots(), [1.0]])
+    # The roots are real, but NumPy 2.5 returns them as complex numbers.
+    points = np.concatenate([[-1.0], polynomial.deriv().roots().real, [1.0]])
     values = polynomial(points)
     derivative = values[:, None] / values / (points[:, None] - points + np.eye(DEGREE + 1))
     derivative -= np.diag(derivative.sum(axis=1))
