@@ -5,6 +5,7 @@ import pytest
 import nearfield
 from nearfield.api.explain import explain_study
 from nearfield.materials.clay.simulation import TRENDS, simulate_clay
+from nearfield.materials.clay.trends import against_paper
 from nearfield.materials.glass.simulation import INFLUENTIAL, simulate_vht
 
 SEEDS = [1, 2, 3, 4]
@@ -24,14 +25,14 @@ def test_glass(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_clay(seed):
     found = explain_study(nearfield.fit_clay(simulate_clay(seed).table, jobs=1))
-    trends = found.findings["paper_trends"].set_index("feature")
-    changes = found.findings["trends"].query("rows == 'all rows'").set_index("feature")["change"]
+    trends = against_paper(found.details.trends).set_index("feature")
+    changes = found.details.trends.query("rows == 'all rows'").set_index("feature")["change"]
     for feature, sign in TRENDS.items():
         assert changes[feature] * sign > 0, feature
         # Most sources have one pH, and Dw varies with the other properties of a few species.
         if feature not in ("pH", "Dw"):
             assert trends.loc[feature, "all rows"] == {1: "rises", -1: "falls"}[sign], feature
     # Only the sign for cations: on seed 2 the blend's weights swing between folds, and its margin hides the trend.
-    salinity = found.findings["trends"].query("feature == 'ionic strength'").set_index("rows")
+    salinity = found.details.trends.query("feature == 'ionic strength'").set_index("rows")
     assert salinity.loc["anions", "trend"] == "rises" and salinity.loc["cations", "change"] < 0
     assert {"charge", "dry density"} <= set(found.ranking["feature"][:3])

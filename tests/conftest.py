@@ -62,8 +62,8 @@ def glass_study(glasses, tmp_path_factory):
     """The default study of `glasses`, and the folder of its outputs."""
     folder = tmp_path_factory.mktemp("glass")
     named = glasses.assign(glass=["</script><script>window.injected=1</script>", "=1+1", *glasses["glass"][2:]])
-    named.to_csv(folder / "simulated.csv", index=False)
+    named.to_csv(folder / "simulated_glasses.csv", index=False)
     study = nearfield.fit_glass(
-        folder / "simulated.csv", "rate", basis="wt", log=True, folds=3, jobs=1, out=folder / "out"
+        folder / "simulated_glasses.csv", "rate", basis="wt", log=True, folds=3, jobs=1, out=folder / "out"
     )
     return study, folder / "out"

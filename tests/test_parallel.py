@@ -30,7 +30,7 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(glasses, alo
         victim, killed = cluster.workers[0].process.pid, []
 
         def kill_after_the_second_fit(record):
-            if getattr(record, "progress", None) == (2, 11) and not killed:
+            if getattr(record, "progress", None) == ("Fitting", 2, 11) and not killed:
                 os.kill(victim, 9)
                 killed.append(victim)
             return True

@@ -42,7 +42,7 @@ def with_nearfield(X: np.ndarray, y: np.ndarray) -> float:
     process = study.fitted["gpr"]
     rows = process.prepare(study.data.X)
     shapley_values(process.estimator, study.data.space, rows, rows.mean(axis=0, keepdims=True))
-    return study.findings["holdout"].table["test_rmse"].min()
+    return study.plan.holdout.table["test_rmse"].min()
 
 
 def plain_script(X: np.ndarray, y: np.ndarray) -> float:

@@ -56,7 +56,7 @@ def test_a_short_lived_nuclide_is_looked_up_and_never_breaks_through(tmp_path):
     assert np.log(2) / result.barrier.decay / YEAR == pytest.approx(5.27, rel=0.01)
     # Cobalt-60 has 42 TBq per gram.
     assert result.barrier.highest_concentration == pytest.approx(1e-3 * 60 * 42e12, rel=0.01)
-    assert result.summary()["breakthrough_time"]["value"] is None
+    assert result.values["breakthrough_time"]["value"] is None
     assert result.estimates["released"].upper == 0
     assert "reported as zero" in result.warnings[0]
 

@@ -193,7 +193,7 @@ def test_the_demo_recovers_what_was_planted_and_says_that_it_is_simulated(cli, t
     planted = pd.read_csv(tmp_path / "demo" / "simulated_truth.csv")
     fitted = pd.read_csv(tmp_path / "demo" / "tables" / "parameters.csv")
     np.testing.assert_allclose(fitted["De (m²/s)"], planted["De (m2/s)"], rtol=0.05)
-    assert "Simulated" in outcome.out
+    assert "Simulated" in outcome.err
     assert "Simulated data" in (tmp_path / "demo" / "report.html").read_text(encoding="utf-8")
 
 

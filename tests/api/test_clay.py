@@ -44,12 +44,12 @@ def test_external_errors_are_percentages_of_the_measurement(fitted):
 
 def test_the_report_has_the_gaps_the_arms_and_the_density_curves(fitted):
     study, folder = fitted
-    assert study.findings["gaps"]["tied_to"].tolist() == ["the source"]
+    assert study.details.gaps["tied_to"].tolist() == ["the source"]
     cells = pd.read_csv(folder / "tables" / "imputed_cells.csv")
     assert cells["row"].tolist() == study.data.rows[SIMULATED.table["pH"][::3].isna()].tolist()
-    only_complete, *all_rows = study.findings["arms"].scores["MAE"]
+    only_complete, *all_rows = study.details.arms.scores["MAE"]
     assert only_complete > max(all_rows)
-    series = study.findings["density_series"].query("species == 'Cs+' and series == 'table'")
+    series = study.details.density_series.query("species == 'Cs+' and series == 'table'")
     caesium = SIMULATED.table[::3].query("species == 'Cs+'")
     np.testing.assert_allclose(series["ratio"], caesium[DE] / 2.058e-9)
 
@@ -76,7 +76,7 @@ def test_predictions_keep_the_targets_unit():
     scaled = table.drop(columns=DE).assign(**{"De (cm2/s)": table[DE] * 1e4})
     plain, other = (nearfield.fit_clay(x, models=["hybrid"], **QUICK) for x in (table, scaled))
     assert np.mean(other.evidence.held_out - plain.evidence.held_out) == pytest.approx(4, abs=0.02)
-    np.testing.assert_allclose(other.findings["theory"]["mae"][1:], plain.findings["theory"]["mae"][1:])
+    np.testing.assert_allclose(other.details.theory["mae"][1:], plain.details.theory["mae"][1:])
 
 
 def test_the_papers_protocol(cli, tmp_path):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 import nearfield
-from nearfield.materials.glass.demos import DOMAIN
+from nearfield.materials.glass.material import Glass
 from nearfield.model.archive import read_object, write_object
 from nearfield.model.predictor import fit_predictors
 from nearfield.model.storage import save_model
@@ -32,7 +32,7 @@ def test_any_plain_value_survives(value):
 @pytest.mark.parametrize("name", sorted(set(MEANINGS) - {"auto", "constant", "hybrid", "hybrid-gp"}))
 def test_every_model_reloads_exactly(glass_study, tmp_path, name):
     study = glass_study[0]
-    candidate = DOMAIN.candidates(study.data, study.settings)[name]
+    candidate = Glass().candidates(study.data, study.settings)[name]
     predictor = fit_predictors([], {name: candidate}, study.data, study.evidence.groups)[name]
     save_model(replace(study.model, predictor=predictor), tmp_path / "model.nearfield", study.data.X)
     np.testing.assert_array_equal(

@@ -162,7 +162,7 @@ def test_a_simulant_is_a_real_material(cli, glasses, tmp_path, name, options, ex
     glasses.to_csv(tmp_path / name, index=False)
     quick = ["--models", "linear", "--folds", 2, "--figures", "none", "--jobs", 1, "--out", "out"]
     outcome = cli("fit", "glass", name, "--target", "rate", "--basis", "wt", *quick, *options)
-    assert outcome.out.startswith("This model was fitted on simulated data") is expected
+    assert ("This model was fitted on simulated data" in outcome.err) is expected
     assert nearfield.load_model(tmp_path / "out").simulated is expected
 
 

@@ -8,7 +8,7 @@ from nearfield.explain.interactions import strongest_partners
 from nearfield.explain.samples import median_row, representative
 from nearfield.explain.shapley import shapley_values
 from nearfield.explain.traces import Traces
-from nearfield.materials.clay.material import Clay
+from nearfield.materials.clay.material import Bentonite
 from nearfield.materials.clay.settings import ClaySettings
 from nearfield.materials.clay.simulation import TRENDS, simulate_clay
 from nearfield.materials.clay.trends import against_paper, learnt_trends
@@ -39,7 +39,7 @@ def test_glass(seed):
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_clay(seed):
-    domain, settings = Clay(), ClaySettings()
+    domain, settings = Bentonite(), ClaySettings()
     data = domain.load(read_table(simulate_clay(seed).table), settings)
     # Plain trees, since a hybrid would have the physics model's signs whatever the table said.
     trees = {"lgbm": domain.candidates(data, settings)["lgbm"]}

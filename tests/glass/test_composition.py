@@ -69,14 +69,14 @@ def test_a_stated_basis_is_used_and_defended(read, text):
     composition = read(text, None)
     assert composition.basis == "mol"
     assert_allclose(composition.fractions[0, :2], [0.8, 0.2])
-    with pytest.raises(InputError, match=r"--basis says wt, but .* says mol"):
+    with pytest.raises(InputError, match=r"`basis` says wt, but .* says mol"):
         read(text, "wt")
 
 
 def test_the_basis_chooses_between_two_sets_of_columns(read):
     text = "SiO2 wt%,Li2O wt%,SiO2 mol%,Li2O mol%\n66.8,33.2,50,50\n"
     assert_allclose(read(text, "mol").fractions, [[0.5, 0.5]])
-    with pytest.raises(InputError, match="Choose one with --basis"):
+    with pytest.raises(InputError, match="Choose one with `basis=wt`"):
         read(text, None)
 
 

@@ -40,7 +40,7 @@ def test_the_screens_find_the_planted_outliers_and_only_the_paper_drops_them():
 def test_a_quenched_glass_is_no_replicate_of_a_canister_cooled_one():
     data = load(pd.concat([coupons(cooling="quenched"), coupons(cooling="Quenched"), coupons(cooling="CCC")]))
     assert data.replicates[0] == data.replicates[16] != data.replicates[32]
-    assert "--conditions" in data.warnings[0]
+    assert "`conditions`" in data.warnings[0]
 
 
 def test_the_slope_leaves_out_the_initial_days():
@@ -69,7 +69,7 @@ def test_assumed_units_and_short_totals_are_announced():
 def test_a_reference_number_per_sample_is_no_source():
     numbered = coupons(Ref=np.arange(16))
     assert load(numbered).sources is None
-    assert "--group" in load(numbered).warnings[0]
+    assert "`group`" in load(numbered).warnings[0]
     assert len(set(load(numbered, group="Ref").sources)) == 16
 
 

@@ -76,14 +76,14 @@ def test_eliminated_oxides_still_bound_the_domain(glasses):
 
 def test_pass_or_fail_rates(glasses):
     study = nearfield.fit_glass(glasses, "rate", basis="wt", log=True, limit=glasses["rate"].median(), **QUICK)
-    rates = study.findings["pass_fail"]
+    rates = study.pass_fail
     assert rates["rows_failing"].tolist() == [48, 48]
     assert (rates[["false_pass", "false_fail"]] < 0.2).all(axis=None)
 
 
 def test_the_paper_protocol_compares_its_four_models(glasses):
     study = nearfield.fit_glass(glasses, "rate", basis="wt", log=True, paper=True, folds=3, jobs=1)
-    assert list(study.findings["holdout"].params) == ["pqm", "ann", "llr", "gpr"]
+    assert list(study.plan.holdout.params) == ["pqm", "ann", "llr", "gpr"]
     assert study.scores.set_index("model").loc[study.model.name, "r2"] > 0.8
 
 

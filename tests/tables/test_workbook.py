@@ -36,7 +36,7 @@ def test_the_only_sheet_with_a_table_is_read(book):
 
 def test_several_tables_need_a_name_or_a_known_header(book):
     path = book(One=DATA, Two=[["a", "b"], [1, 2]])
-    with pytest.raises(InputError, match=r'"One", "Two".*--sheet'):
+    with pytest.raises(InputError, match=r'"One", "Two".*`sheet`'):
         read_table(path)
     assert read_table(path, sheet="two").columns == ["a", "b"]
     assert read_table(path, known=lambda header: header == "x").columns == DATA[0]
