@@ -27,6 +27,27 @@ from nearfield.tables import convert, quantity, split_header
         ("20 mL/g", "m3/kg", 0.02),
         ("1 g/m2 d", "g/(m²·d)", 1),
         ("24 g/m²/d", "g m-2 h-1", 1),
+        *((f"15.7 {unit}", "a", 15.7e6) for unit in ("Myrs", "Myear", "Ma", "My", "myr", "MYR", "million years")),
+        *((f"211 {unit}", "Years", 211e3) for unit in ("ka", "kyr", "Kyrs", "ky", "kiloyears")),
+        *((f"1.6 {unit}", "kg/m3", 1600) for unit in ("ton/m3", "t/m³", "Tonnes/m3", "G/CM3", "g/cc", "KG/L")),
+        *((f"2 {unit}", "h", 48) for unit in ("D", "Day", "DAYS")),
+        *((f"300 {unit}", "rpm", 300) for unit in ("min-1", "1/min", "RPM", "rev/min", "r/min")),
+        *((f"8 {unit}", "P", 80) for unit in ("Pa s", "Pas", "Pa·s", "PA.S", "Pa-s")),
+        *((f"100 {unit}", "dPa s", 1) for unit in ("cP", "CP", "mPa s", "mPas", "MPA.S", "cps")),
+        *((f"5 {unit}", "mol/L", 5e-6) for unit in ("uM", "µM", "UM", "umol/l", "UMOL/L")),
+        *((f"5 {unit}", "wt%", 5) for unit in ("wt.%", "% w/w", "mass %", "%", "Weight percent", "%wt")),
+        *((f"5 {unit}", "g/L", 0.005) for unit in ("MG/L", "Mg/L", "mg per litre")),
+        ("5 Hz", "rpm", 300),
+        ("50 g/kg", "wt%", 5),
+        ("0.2 mole fraction", "mol%", 20),
+        ("1e-11 M2/S", "m2/s", 1e-11),
+        ("5 MM", "m", 5e-3),
+        ("2 MBq", "mBq", 2e9),
+        ("2 MPa", "mPa", 2e9),
+        ("3 mS/cm", "S/m", 0.3),
+        ("120 dpm", "Bq", 2),
+        ("80 meq/100 g", "eq/kg", 0.8),
+        ("10 °C/min", "K/h", 600),
     ],
 )
 def test_units_as_the_field_writes_them(text, to, expected):
@@ -59,3 +80,23 @@ def test_bad_quantities(text, message):
 )
 def test_split_header(header, parts):
     assert split_header(header) == parts
+
+
+@pytest.mark.parametrize(
+    ("unit", "to"),
+    [
+        ("vol%", "wt%"),
+        ("mol %", "% w/w"),
+        ("at.%", "mol%"),
+        ("mole fraction", "wt%"),
+        ("mL/L", "g/kg"),
+        ("cpm", "Bq"),
+        ("rad/s", "rpm"),
+        ("mM", "mm"),
+        ("M", "m"),
+        ("MG/M3", "kg/m3"),
+    ],
+)
+def test_units_that_only_look_convertible(unit, to):
+    with pytest.raises(InputError, match=unit):
+        convert(1, unit, to)

@@ -1,7 +1,7 @@
 """How the columns of a table become a feature matrix, at prediction as at fitting."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -9,7 +9,10 @@ import pandas as pd
 
 from nearfield.errors import InputError
 from nearfield.models.features import Feature, FeatureSpace
+from nearfield.notices import note
 from nearfield.tables import Table, convert, split_header
+from nearfield.tables.headers import is_unit
+from nearfield.tables.units import is_known_unit, same_unit
 
 MOST_LEVELS = 100
 DECADES_FOR_LOG = 3
@@ -18,11 +21,15 @@ UNSEEN_LEVEL = -1.0
 
 @dataclass(frozen=True)
 class Rows:
-    """A feature matrix, with a text per row (or none at all) on why it is `outside` and on what was `changed`."""
+    """A feature matrix, with a text per row (or none at all) on why it is `outside` and on what was `changed`.
+
+    `columns` are the headers that were read.
+    """
 
     X: np.ndarray
     outside: np.ndarray | None = None
     changed: np.ndarray | None = None
+    columns: list[str] = field(default_factory=list)
 
 
 class Reader(Protocol):
@@ -52,20 +59,35 @@ class ColumnReader:
     def read(self, table: Table, basis: str | None = None) -> Rows:
         X = np.empty((len(table), len(self.space.features)))
         changed = np.full(len(table), "", dtype=object)
-        for position, feature in enumerate(self.space.features):
-            column = table.find(feature.name) or table.column(split_header(feature.name)[0])
+        columns = [table.find(name) or table.column(split_header(name)[0]) for name in self.space.names]
+        for position, (feature, column) in enumerate(zip(self.space.features, columns, strict=True)):
             if feature.kind == "category":
                 X[:, position] = _level_codes(table.text(column), feature.levels)
                 continue
             numbers = table.numbers(column)
-            given, wanted = split_header(column)[1], split_header(feature.name)[1]
-            given = "fraction" if wanted and "%" in wanted and table.has_percent_signs(column) else given
-            try:
-                X[:, position] = convert(numbers.values, given, wanted) if given and wanted else numbers.values
-            except InputError as error:
-                raise table.error(f'{error} The model has "{feature.name}".', column=column) from None
+            X[:, position] = _in_unit_of(feature.name, numbers.values, table, column)
             changed[numbers.censoring != 0] = f"the bound in {column} is taken as its value"
-        return Rows(X, changed=changed)
+        return Rows(X, changed=changed, columns=columns)
+
+
+def _in_unit_of(feature: str, values: np.ndarray, table: Table, column: str) -> np.ndarray:
+    given, wanted = split_header(column)[1], split_header(feature)[1]
+    if wanted and "%" in wanted and table.has_percent_signs(column):
+        given = "fraction"
+    if given and not wanted and (is_unit(given) or is_known_unit(given)) and not same_unit(given, ""):
+        raise table.error(
+            f'is in {given}, and the model was fitted on "{feature}" with no unit, so it cannot be converted. Head '
+            f'the column "{feature}" and give it in the unit of the fitted table, or fit again with the unit stated.',
+            column=column,
+        )
+    if wanted and not given and is_unit(wanted):
+        note(
+            f'"{column}" states no unit, and is taken to be in {wanted} like the model.', file=table.name, column=column
+        )
+    try:
+        return convert(values, given, wanted) if given and wanted else values
+    except InputError as error:
+        raise table.error(f'{error} The model has "{feature}".', column=column) from None
 
 
 def describe_column(table: Table, column: str) -> Feature:

@@ -7,14 +7,17 @@ from nearfield.tables.cells import plain, tidy
 
 _BRACKETED = re.compile(r"(.+?)\s*(?:\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\])")
 _QUALIFIED = re.compile(r"(.+?) [(\[]([^()\[\]]+)[)\]],? ?([^()\[\]]+)")
-# After a name, "(a)" may be years. After a unit, it is a footnote.
-_FOOTNOTE_MARK = re.compile(r"(?<=[)\]]) ?(?:[*†‡§ᵃᵇᶜᵈᵉᶠ¹²³⁴]+|\(?[a-f]\)|[a-f])$")
+# After a name, "(a)" may be years and ² a square. After a unit's bracket, both are footnotes.
+_FOOTNOTE_MARK = re.compile(
+    r"(?<=[)\]]) ?(?:[¹²³⁴⁵]+⁾?|\(?[a-f]\)|[a-f])$|(?<=\S) ?(?:[*†‡§]|⁽?[ᵃᵇᶜᵈᵉᶠᵍʰ],?⁾?)+(?=$| ?[(\[][^\d])"
+)
 _SEPARATED = re.compile(r"(.+?)(?:, | / )(.+)")
 _UNIT = re.compile(
     r"""[(\[].*[)\]] | [^\#]*[%°].* | [\w^*.· -]*[\w)]\ ?/\ ?\(?(?:[cdmμ]?m\^?[23]|[cmk]?[mgl]|s|d|h|mol|a|yr?|min)\b.*
     | .*\b(?:[cmμ]?m|s|g|kg|l|d)\^?-[123]\b.* | (?:log\w*\ )?(?:pa[ .·*]*s|poise)
     | [kcdhsmgå] | [μumcn]m | [cm]?m\^?[23] | [μum]?(?:mol|l) | [mk]g | [km]?(?:pa|bq) | deg\ ?c | pp[mb] | min | hrs?
-    | (?:day|hour|year|week|micron|second)s? | (?:mole?|mass|weight|wt)\.?\ fraction""",
+    | (?:day|hour|year|week|month|micron|second|minute|sec|[km]?yr)s? | rpm | cp | [cd]pm | [md]pa[ .·*]*s | gpa
+    | (?:mole?|mass|weight|wt)\.?\ fraction""",
     re.VERBOSE | re.IGNORECASE,
 )
 _UNCERTAINTY = re.compile(
@@ -30,7 +33,7 @@ def split_header(header: str) -> tuple[str, str | None]:
     >>> split_header("depth (mm)*"), split_header("depth (mm) mean")
     (('depth', 'mm'), ('depth mean', 'mm'))
     """
-    header = _FOOTNOTE_MARK.sub("", tidy(header).replace("（", "(").replace("）", ")"))
+    header = without_footnote_mark(header.replace("（", "(").replace("）", ")"))
     if match := _BRACKETED.fullmatch(header):
         return match[1].rstrip(", /"), (match[2] or match[3] or "").strip() or None
     if (match := _QUALIFIED.fullmatch(header)) and is_unit(match[2]):
@@ -38,6 +41,15 @@ def split_header(header: str) -> tuple[str, str | None]:
     if (match := _SEPARATED.fullmatch(header)) and is_unit(match[2]):
         return match[1], match[2]
     return header, None
+
+
+def without_footnote_mark(text: str) -> str:
+    """Return a header or a label without the mark that points to a footnote.
+
+    >>> [without_footnote_mark(text) for text in ("SiO2ᵃ", "De* (m2/s)", "depth (mm)(b)", "age (a)", "R²")]
+    ['SiO2', 'De (m2/s)', 'depth (mm)', 'age (a)', 'R²']
+    """
+    return _FOOTNOTE_MARK.sub("", tidy(text))
 
 
 def is_unit(text: str) -> bool:

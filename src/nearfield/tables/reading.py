@@ -18,11 +18,13 @@ from nearfield.tables.workbook import read_workbook
 _FRAME = "DataFrame"
 
 
-def read_table(source: str | Path | pd.DataFrame | Table, *, sheet: str | None = None, known: Known = None) -> Table:
+def read_table(
+    source: str | Path | pd.DataFrame | Table, *, sheet: str | None = None, known: Known = None, every_row: bool = False
+) -> Table:
     """Return the table in a text file, a workbook or a DataFrame.
 
     `known(header)` says whether the caller recognises a header. It helps to find the sheet, the row of headers and
-    which way round the table lies.
+    which way round the table lies. Statistics of other rows are left out and listed, unless `every_row` is set.
     """
     if isinstance(source, Table):
         return source

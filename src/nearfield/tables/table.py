@@ -1,8 +1,9 @@
 """A table as read, and its columns as numbers or text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,16 @@ class Numbers(NamedTuple):
     censoring: np.ndarray
 
 
+class Edit(NamedTuple):
+    """A row that the reader left out, or a cell or whole column that it changed. `row` is the spreadsheet's number."""
+
+    action: Literal["left out", "changed"]
+    row: int | None
+    column: str | None
+    reason: str
+    remedy: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Named columns that know where in the user's file each cell came from."""
@@ -33,6 +44,11 @@ class Table:
     """For columns that cannot be read safely as numbers: the row number of the first such cell, and the cause."""
     titles: list[str] = field(default_factory=list)
     """The texts around the table: its sheet's name, its titles and its footnotes."""
+    edits: list[Edit] = field(default_factory=list)
+    statistics: dict[int, str] = field(default_factory=dict)
+    """Rows that look like statistics of others, and were kept as `every_row` asks: the reason, by row number."""
+    typed: pd.DataFrame | None = None
+    """The columns as they were typed, if `cells` differs from them by a conversion of units."""
 
     @property
     def columns(self) -> list[str]:
@@ -45,7 +61,13 @@ class Table:
         """Return the rows chosen by a mask or by positions."""
         chosen = np.asarray(selection)
         positions = np.arange(len(self))[chosen if chosen.size else []]
-        return replace(self, cells=self.cells.iloc[positions], rows=self.rows[positions])
+        typed = None if self.typed is None else self.typed.iloc[positions]
+        return replace(self, cells=self.cells.iloc[positions], rows=self.rows[positions], typed=typed)
+
+    def unused(self, used: Iterable[str]) -> list[str]:
+        """Return the columns that are not among those `used`."""
+        taken = set(used)
+        return [column for column in self.columns if column not in taken]
 
     def find(self, name: str) -> str | None:
         """Return the column called `name`, overlooking case, spaces and a unit that only one of the two states."""

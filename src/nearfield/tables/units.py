@@ -2,72 +2,109 @@
 
 import re
 from functools import cache
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nearfield.errors import InputError
 from nearfield.tables.cells import plain, read_number
+from nearfield.tables.unit_names import AMBIGUOUS, DEFINITIONS, PHRASES, SHARE_KINDS, SHARES, WHOLE, meanings
 
-# Pint would take C for coulombs and F for farads.
-_WHOLE = {
-    r"(°|o|deg\.?|degrees?)? ?c|celsius": "degC",
-    r"(°|deg\.?|degrees?)? ?k|kelvin": "K",
-    r"(°|deg\.?|degrees?)? ?f": "degF",
-    r"-?|1|fraction|unitless|dimensionless": "dimensionless",
-    r"(wt|mass|mol|vol)\.? ?%": "percent",
-}
-# Capitals slip in, and nobody here means megametres or megalitres.
-_WORDS = {
-    "Mm": "mm",
-    "Um": "um",
-    "Cm": "cm",
-    "Kg": "kg",
-    "ML": "mL",
-    "Ml": "mL",
-    "Mol": "mol",
-    "MOL": "mol",
-    "y": "year",
-    "yrs": "year",
-    "hrs": "hour",
-    "mins": "minute",
-    "secs": "second",
-    "mols": "mol",
-    "Å": "angstrom",
-}
 _SCALE = re.compile(r"[×x*]? ?(?:(?:10\^|10(?=-)|1?[eE])\(?([+-]?\d+)\)?)[ *·×]*")
 _QUANTITY = re.compile(r"([+-]?[\d.]+(?:[eE][+-]?\d+| ?[×x*] ?10\^[+-]?\d+)?|10\^[+-]?\d+) ?([^\d,.].*|1/.+)?")
+_WORD = re.compile(r"([^\W\d]+)")
+_MOST_WORDS = 8
+_RATIO_KINDS = {"[mass]": "mass", "[substance]": "moles", "[length] ** 3": "volume"}
+
+
+class _Meaning(NamedTuple):
+    """`scale` leads the unit, as in "1e-12 m2/s". `kind` says what a share is a share of, where that is stated."""
+
+    scale: float
+    unit: Any
+    kind: str | None = None
 
 
 @cache
 def _registry() -> Any:
     import pint
 
-    return pint.UnitRegistry()
+    registry = pint.UnitRegistry()
+    for definition in DEFINITIONS:
+        registry.define(definition)
+    return registry
 
 
 @cache
-def _parse(unit: str) -> tuple[float, Any]:
-    """Return the power of ten that leads the unit, as in "1e-12 m2/s", and the unit itself."""
+def _readings(unit: str) -> list[_Meaning]:
+    """Return what the text may mean, the likeliest first."""
     text = plain(unit.replace("º", "°").replace("˚", "°"))
-    scale = _SCALE.match(text)
-    text = text[scale.end() :] if scale else text
-    whole = next((name for pattern, name in _WHOLE.items() if re.fullmatch(pattern, text, re.IGNORECASE)), None)
-    text = re.sub(r"[^\W\d]+", lambda word: _spelling(word[0]), text)
-    text = re.sub(r"(?<=[^\W\d])(-?\d)", r"^\1", re.sub(r"[·⋅.*](?!\*)(?<!\*\*)", " ", text))
-    # In g/m2 d everything after the stroke divides.
-    text = re.sub(r"/ ?([^/()]+)", lambda below: f"/({below[1]})", text)
+    if AMBIGUOUS.search(text):
+        raise InputError(f'"{unit}" could be in milligrams or in megagrams. Write mg/m3 or Mg/m3.')
+    power = _SCALE.match(text)
+    scale, text = (10.0 ** int(power[1]), text[power.end() :]) if power else (1.0, text)
     try:
-        return 10.0 ** int(scale[1]) if scale else 1.0, _registry().parse_units(whole or text)
+        if share := _share(text):
+            return [_Meaning(scale, _registry().parse_units(share[0]), share[1])]
+        return [_Meaning(scale, _registry().parse_units(each), _ratio_kind(each)) for each in _expressions(text)]
     except Exception:  # Pint's parser raises errors of many unrelated types
         raise InputError(f'"{unit}" is not a known unit. Write it like mm, g/cm3, m2/s, mol/L or °C.') from None
 
 
-def _spelling(word: str) -> str:
-    long_name = len(word) > 3 and word in (word.title(), word.upper())
-    word = word.lower() if long_name else word
-    return _WORDS.get(word, word)
+def _share(text: str) -> tuple[str, str | None] | None:
+    """Return the size and the kind of a share such as "wt.%", "% (v/v)" or "mole fraction"."""
+    for pattern, size in SHARES.items():
+        rest, found = re.subn(pattern, " ", text.lower(), count=1)
+        rest = re.sub(r"\bby\b|[\s._()-]", "", rest)
+        kind = next((kind for kind, words in SHARE_KINDS.items() if re.fullmatch(words, rest)), None)
+        if found and (kind or not rest):
+            return size, kind
+    return None
+
+
+def _expressions(text: str) -> list[str]:
+    for pattern, name in WHOLE.items():
+        if re.fullmatch(pattern, text, re.IGNORECASE):
+            return [name]
+    in_capitals = text.isupper() and len(text) > 1
+    for pattern, replacement in PHRASES.items():
+        text = re.sub(pattern, replacement, text)
+    text = re.sub(r"(?<=[^\W\d])(-?\d)", r"^\1", re.sub(r"[·⋅.*](?!\*)(?<!\*\*)", " ", text))
+    # In g/m2 d everything after the stroke divides.
+    text = re.sub(r"/ ?([^/()]+)", lambda below: f"/({below[1]})", text)
+    parts = _WORD.split(text, maxsplit=_MOST_WORDS)
+    choices = [meanings(part, in_capitals) if position % 2 else [part] for position, part in enumerate(parts)]
+    return ["".join(chosen) for chosen in product(*choices)]
+
+
+def _ratio_kind(expression: str) -> str | None:
+    """Pint cancels g/kg and mL/L alike, and counts a radian as it does a whole turn."""
+    unit = _registry().parse_units(expression)
+    if "radian" in str(unit):
+        return "radians"
+    if "turns" in expression:
+        return "turns"
+    if not unit.dimensionless or not (first := _WORD.search(expression)):
+        return None
+    return _RATIO_KINDS.get(str(_registry().parse_units(first[0]).dimensionality))
+
+
+def is_known_unit(text: str) -> bool:
+    """Return whether `convert` understands the text."""
+    try:
+        return bool(_readings(text))
+    except InputError:
+        return False
+
+
+def same_unit(first: str, second: str) -> bool:
+    """Return whether two texts spell one unit, as "g/L" and "g l-1" do."""
+    try:
+        return bool(np.allclose(convert([1, 2], first, second), [1, 2]))
+    except InputError:
+        return False
 
 
 def convert(values: ArrayLike, unit: str, to: str) -> np.ndarray:
@@ -79,10 +116,13 @@ def convert(values: ArrayLike, unit: str, to: str) -> np.ndarray:
     numbers = np.array(values, dtype=float)
     if unit == to:
         return numbers
-    (scale, source), (target_scale, target) = _parse(unit), _parse(to)
-    if source.dimensionality != target.dimensionality:
-        raise InputError(f'"{unit}" cannot be converted to {to or "a plain number"}. Check the unit.')
-    return np.asarray(_registry().convert(numbers * scale, source, target) / target_scale)
+    for source, target in product(_readings(unit), _readings(to)):
+        if source.unit.dimensionality != target.unit.dimensionality:
+            continue
+        if source.kind and target.kind and source.kind != target.kind:
+            raise InputError(f'"{unit}" counts {source.kind}, and {to} counts {target.kind}. Give it in {to}.')
+        return np.asarray(_registry().convert(numbers * source.scale, source.unit, target.unit) / target.scale)
+    raise InputError(f'"{unit}" cannot be converted to {to or "a plain number"}. Check the unit.')
 
 
 def quantity(text: str | float, to: str) -> float:
@@ -95,6 +135,6 @@ def quantity(text: str | float, to: str) -> float:
     reading = read_number(match[1]) if match else None
     if match is None or reading is None or np.isnan(reading.value):
         raise InputError(f'"{text}" is not a number with a unit. Write it like "1.5 {to}", with a decimal point.')
-    if match[2] is None and not _parse(to)[1].dimensionless:
+    if match[2] is None and not _readings(to)[0].unit.dimensionless:
         raise InputError(f'{text} has no unit. Write it like "{text} {to}", with the unit that you mean.')
     return float(convert(reading.value, match[2] or "", to))

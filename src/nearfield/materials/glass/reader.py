@@ -63,7 +63,8 @@ class GlassReader:
         changed = np.full(len(table), "", dtype=object) if conditions.changed is None else conditions.changed
         for row, note in composition.notes:
             changed[row] = "; ".join(filter(None, [note, changed[row]]))
-        return Rows(np.hstack([fractions, conditions.X]) if conditions.X.size else fractions, outside, changed)
+        X = np.hstack([fractions, conditions.X]) if conditions.X.size else fractions
+        return Rows(X, outside, changed, composition.columns + conditions.columns)
 
     def align(self, fractions: np.ndarray, oxides: list[str], basis: Basis) -> tuple[np.ndarray, np.ndarray]:
         """Return compositions as the model's own oxides on its own basis, and why each is outside, if it is."""
