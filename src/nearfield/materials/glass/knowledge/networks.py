@@ -1,0 +1,92 @@
+"""The networks that were trained on SciGlass, evaluated with NumPy."""
+
+from dataclasses import dataclass, fields
+from functools import cache, cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from nearfield.materials.glass.knowledge.curves import CURVES, ZERO_CELSIUS
+from nearfield.materials.glass.knowledge.inputs import NetworkInputs
+from nearfield.materials.glass.knowledge.shipped import read_arrays
+
+# This many glasses' layers stay in the processor's cache.
+GLASSES_AT_ONCE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Networks:
+    """Several networks of residual SiLU layers beside a linear path. Each array has a first axis over the networks.
+
+    `last` takes the final layer, then the inputs, then a 1. Its result times `scales`, plus `centres`, is the outputs
+    that `names` lists. A curve against temperature has three outputs of one name.
+    """
+
+    inputs: NetworkInputs
+    names: list[str]
+    centres: np.ndarray
+    scales: np.ndarray
+    input_centres: np.ndarray
+    first: np.ndarray
+    hidden: np.ndarray
+    biases: np.ndarray
+    last: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Every copy of a candidate shares the weights, which never change."""
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def outputs(self, weights: np.ndarray, shares: np.ndarray | None = None) -> np.ndarray:
+        """Return the networks' mean outputs, for rows of the mass of each known component.
+
+        `shares` gives each network (columns) its part in each row's mean. Without it, all count alike.
+        """
+        shares = np.full((len(weights), len(self)), 1 / len(self)) if shares is None else shares
+        outputs = np.zeros((len(weights), len(self.names)))
+        for start in range(0, len(weights), GLASSES_AT_ONCE):
+            rows = slice(start, start + GLASSES_AT_ONCE)
+            inputs = self.inputs(weights[rows])
+            for network, share in enumerate(shares[rows].T):
+                used = np.flatnonzero(share)
+                outputs[start + used] += share[used, None] * self._evaluate(network, inputs[used])
+        return self.centres + self.scales * outputs
+
+    def value(self, outputs: np.ndarray, quantity: str, celsius: np.ndarray | float = np.nan) -> np.ndarray:
+        """Return one quantity, on the scale on which it was learnt."""
+        column = self.names.index(quantity)
+        if quantity not in CURVES:
+            return outputs[:, column]
+        return CURVES[quantity](outputs[:, column : column + 3].T, np.maximum(celsius + ZERO_CELSIUS, 1.0))
+
+    def _evaluate(self, network: int, inputs: np.ndarray) -> np.ndarray:
+        first, hidden, biases, last = (array[network] for array in self._precise)
+        inputs = inputs - self.input_centres[network]
+        state = _silu(inputs @ first + biases[0])
+        for layer, bias in zip(hidden, biases[1:], strict=True):
+            state += _silu(state @ layer + bias)
+        return state @ last[: len(first.T)] + inputs @ last[len(first.T) : -1] + last[-1]
+
+    @cached_property
+    def _precise(self) -> list[np.ndarray]:
+        """In single precision, a glass's result would depend on its batch, and optimisers would see noise."""
+        return [array.astype(float) for array in (self.first, self.hidden, self.biases, self.last)]
+
+
+@cache
+def shipped_networks() -> Networks:
+    arrays = dict(read_arrays("networks"))
+    return Networks(NetworkInputs(arrays.pop("masses"), arrays.pop("sums")), arrays.pop("names").tolist(), **arrays)
+
+
+def _silu(values: np.ndarray) -> np.ndarray:
+    """Return x / (1 + exp(-x)), overwriting x."""
+    divisor = np.negative(values)
+    np.exp(divisor.clip(max=700, out=divisor), out=divisor)
+    divisor += 1
+    return np.divide(values, divisor, out=values)
