@@ -34,7 +34,7 @@ def test_a_stored_model_still_serves_decisions_and_explanations():
 def test_the_stored_study_file_runs_with_its_settings():
     study = nearfield.run(STORED / "study.toml")
     stored = nearfield.load_model(STORED / "glass.nearfield").settings
-    assert study.model.settings == {name: value for name, value in stored.items() if value is not None}
+    assert study.model.settings.items() >= stored.items()
     assert len(study.data) == 30
 
 

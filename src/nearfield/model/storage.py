@@ -1,67 +1,93 @@
-"""The saved model: model.nearfield."""
+"""The saved model: model.nearfield. docs/formats.md describes it."""
 
-import hashlib
 import json
-import zlib
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
 from nearfield.errors import InputError
-from nearfield.model.archive import read_object, write_object
+from nearfield.model.archive import Archive
 from nearfield.model.model import Model
-from nearfield.model.stored_classes import STORED_CLASSES
+from nearfield.model.parts import PARTS
+from nearfield.model.recheck import answers, changed_answers, checked_rows
+from nearfield.model.schema import Part, UnknownPart, from_data, to_data
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "model.nearfield"
-LARGEST_BYTES = 2 * 1024**3
-CHECKED_ROWS = 8
 _PACKAGES = ["nearfield", "numpy", "scipy", "scikit-learn", "lightgbm", "catboost"]
+
+PartsOf = Callable[[str], Sequence[Part]]
+"""Returns a material's own parts, given its name."""
+Migration = Callable[[dict[str, Any], dict[str, Any], PartsOf], dict[str, Any]]
+"""Returns the content of a format 1 model in format 2, given its header and its content."""
+
+
+def _bridge_parts(material: str) -> Sequence[Part]:
+    return [] if material == "table" else resolve_name(f"nearfield.materials.{material}.parts:PARTS")
+
+
+def _bridge_migration(*arguments: Any) -> dict[str, Any]:
+    return resolve_name("nearfield.materials.format_1:migrate_model")(*arguments)
 
 
 def save_model(model: Model, path: Path, examples: np.ndarray, table_csv: str = "") -> None:
-    """Write the model, the table behind it, and its predictions for a few of the feature rows `examples`."""
-    checked = examples[np.linspace(0, len(examples) - 1, CHECKED_ROWS).astype(int)]
+    write_model(model, path, examples, _bridge_parts)
+
+
+def write_model(model: Model, path: Path, examples: np.ndarray, parts_of: PartsOf) -> None:
+    """Write the model, and its answers for a few of the feature rows `examples`."""
     header = {
         "format": FORMAT,
         "target": model.target.title,
         "simulated": model.simulated,
         "packages": {package: version(package) for package in _PACKAGES},
-        "table_sha256": hashlib.sha256(table_csv.encode()).hexdigest(),
     }
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("header.json", json.dumps(header, indent=2))
-        archive.writestr("table.csv", table_csv)
-        content = {"model": model, "checked": checked, "predicted": model.predictor.predict(checked)}
-        write_object(archive, "model.json", content, STORED_CLASSES)
+    archive, parts, rows = Archive(), [*PARTS, *parts_of(model.domain)], checked_rows(model, examples)
+    content = {"model": model, "checked_rows": rows, "answers": answers(model, rows)}
+    data = {name: to_data(value, parts, archive.store) for name, value in content.items()}
+    archive.entries["header.json"] = json.dumps(header, indent=2).encode()
+    archive.entries["model.json"] = json.dumps(data, allow_nan=False).encode()
+    archive.write(path)
 
 
-def read_model(path: Path) -> Model:
-    """Open a saved model, and check that it still predicts what it did."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such file. Give the {FILE_NAME} that `nearfield fit` wrote, or its folder.")
+def read_model(path: Path, parts_of: PartsOf = _bridge_parts, migrate: Migration = _bridge_migration) -> Model:
+    """Open a saved model, and check that it is unaltered and still gives the answers that it did."""
     try:
-        with ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > LARGEST_BYTES:
-                raise InputError(
-                    f"{path}: unpacks to more than {LARGEST_BYTES // 1024**3} GB, the most that a model may."
-                )
-            header = json.loads(archive.read("header.json"))
-            if header["format"] > FORMAT:
-                raise InputError(f"{path}: has format {header['format']}, from a newer nearfield. Upgrade to open it.")
-            content = read_object(archive, "model.json", STORED_CLASSES)
-        predicted = content["model"].predictor.predict(content["checked"])
-    except InputError:
-        raise
-    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, KeyError, TypeError, ValueError) as error:
-        raise InputError(
-            f"{path}: is damaged, or is not a nearfield model ({error}). Copy it again, or rerun its study.toml."
-        ) from None
-    if not np.allclose(predicted, content["predicted"], rtol=0, atol=1e-6 * np.abs(content["predicted"]).max()):
+        return _read(path, parts_of, migrate)
+    except InputError as error:
+        cause = str(error)
+    except UnknownPart as error:
+        cause = f'has a part that this version does not know, "{error}". It is from a newer nearfield: upgrade.'
+    except ImportError as error:
+        cause = f"needs a library that does not load here ({error}). Install nearfield again."
+    # Bad content fails in whichever library meets it first, each with exceptions of its own.
+    except Exception as error:
+        cause = f"is damaged, or is not a nearfield model ({error}). Copy it again, or rerun its study.toml."
+    raise InputError(f"{path}: {cause}", file=str(path))
+
+
+def _read(path: Path, parts_of: PartsOf, migrate: Migration) -> Model:
+    if not path.is_file():
+        raise InputError(f"no such file. Give the {FILE_NAME} that `nearfield fit` wrote, or its folder.")
+    archive = Archive.read(path)
+    header = json.loads(archive.entries["header.json"])
+    if header["format"] > FORMAT:
+        raise InputError(f"has format {header['format']}, from a newer nearfield. Upgrade to open it.")
+    if header["format"] != 1 and not archive.is_intact:
+        raise InputError("was altered or damaged after it was saved. Copy it again, or rerun its study.toml.")
+    data = json.loads(archive.entries["model.json"])
+    if header["format"] == 1:
+        data = migrate(header, data, parts_of)
+    parts = [*PARTS, *parts_of(data["model"]["material"])]
+    model, rows, stored = (from_data(data[name], parts, archive.fetch) for name in ("model", "checked_rows", "answers"))
+    if changed := changed_answers(model, rows, stored):
         packages = ", ".join(f"{name} {number}" for name, number in header["packages"].items())
         raise InputError(
-            f"{path}: no longer predicts what it did when it was saved. Rerun its study.toml, or install {packages}."
+            f"no longer gives the {' and '.join(changed)} that it was saved with. "
+            f"Rerun its study.toml, or install {packages}."
         )
-    return content["model"]
+    return model

@@ -2,17 +2,21 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 import tomli_w
 from pydantic import BaseModel, ConfigDict
 
-from nearfield.notices import warn
+from nearfield.notices import note, warn
 from nearfield.study.settings import Settings
 from nearfield.tables import read_toml
 
 FILE_NAME = "study.toml"
+Migration = Callable[[str, dict[str, Any]], dict[str, Any]]
+"""Returns the settings of a format 1 file in format 2, given its material and its settings."""
 
 
 class _StudyFile(BaseModel):
@@ -20,26 +24,38 @@ class _StudyFile(BaseModel):
 
     model_config = ConfigDict(extra="allow")
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     domain: str
     table: str
     table_sha256: str | None = None
 
 
-def read_study_file(path: Path) -> tuple[str, Path, dict[str, Any]]:
+def _bridge_migration(*arguments: Any) -> dict[str, Any]:
+    return resolve_name("nearfield.materials.format_1:migrate_settings")(*arguments)
+
+
+def read_study_file(path: Path, migrate: Migration = _bridge_migration) -> tuple[str, Path, dict[str, Any]]:
     """Return the material's name, the table's path, and the settings, whose paths count from the file."""
     content = read_toml(path, _StudyFile)
     table = path.parent / content.table
     if content.table_sha256 and table.is_file() and _digest(table) != content.table_sha256:
         warn(f"{table} has changed since this study was last run, so the numbers may differ.", file=str(table))
-    return content.domain, table, dict(content.model_extra or {})
+    settings = dict(content.model_extra or {})
+    if content.format == 1:
+        settings = migrate(content.domain, settings)
+    for key in ("jobs", "scheduler"):
+        if settings.pop(key, None) is not None:
+            note(f"{path}: `{key}` is not used. It belongs to one run, so give it to the command.", file=str(path))
+    return content.domain, table, settings
 
 
 def study_file_text(material: str, table: Path, folder: Path, settings: Settings, written: Path) -> str:
     """Return the file for `folder`, with paths relative to it. `written` is where the table's bytes are just now."""
-    values = settings.stored()
+    # A default written out would later count as the user's choice. The folds are pinned all the same.
+    chosen = settings.model_fields_set | {"folds", "seed"}
+    values = {key: value for key, value in settings.stored().items() if key in chosen}
     values |= {key: _relative(Path(str(values[key])), folder) for key in settings.paths() if key in values}
-    header = {"format": 1, "domain": material, "table": _relative(table, folder), "table_sha256": _digest(written)}
+    header = {"format": 2, "domain": material, "table": _relative(table, folder), "table_sha256": _digest(written)}
     return tomli_w.dumps(header | values)
 
 

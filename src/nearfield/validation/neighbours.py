@@ -8,12 +8,10 @@ import numpy as np
 
 from nearfield.models.features import FeatureSpace
 
-NEIGHBOURS = 3
-
 
 @dataclass(frozen=True)
 class Neighbours:
-    """The distinct training rows, with the scale on which distances are measured."""
+    """The distinct training rows, with the scale on which distances are measured. A distance is to `count` rows."""
 
     space: FeatureSpace
     X: np.ndarray
@@ -21,6 +19,7 @@ class Neighbours:
     floors: np.ndarray
     centres: np.ndarray
     spreads: np.ndarray
+    count: int = 3
 
     @classmethod
     def of(cls, space: FeatureSpace, X: np.ndarray) -> Self:
@@ -51,7 +50,7 @@ class Neighbours:
     def _index(self) -> Any:
         from sklearn.neighbors import NearestNeighbors
 
-        return NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(self.X))).fit(self.coordinates(self.X))
+        return NearestNeighbors(n_neighbors=min(self.count, len(self.X))).fit(self.coordinates(self.X))
 
 
 def matching_rows(X: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ from nearfield.errors import InputError
 from nearfield.files import output_file
 from nearfield.materials.glass.imported.file import Publication, published_model
 from nearfield.model.model import Model
-from nearfield.model.storage import CHECKED_ROWS, FILE_NAME, save_model
+from nearfield.model.recheck import CHECKED_ROWS
+from nearfield.model.storage import FILE_NAME, save_model
 from nearfield.notices import command, report_progress, warn
 from nearfield.options import About, NewFolder, TomlSource
 from nearfield.tables import read_toml

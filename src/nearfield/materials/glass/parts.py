@@ -1,0 +1,25 @@
+"""The parts that a saved model of glass may hold."""
+
+from nearfield.model.schema import Part
+
+_GLASS = "nearfield.materials.glass"
+
+PARTS = [
+    Part("glass reader", f"{_GLASS}.reader:GlassReader", "space ignored"),
+    Part("glass space", f"{_GLASS}.reader:GlassSpace", "features basis shown_basis"),
+    Part(
+        "glass structure",
+        f"{_GLASS}.descriptors:StructuralDescriptors",
+        "oxides basis molar_masses families trace four_fold_per_boron four_fold_per_silica",
+    ),
+    # Published as coefficients
+    Part("published reader", f"{_GLASS}.imported.parts:PublishedReader", "space ignored"),
+    Part(
+        "published equation",
+        f"{_GLASS}.imported.parts:PublishedEquation",
+        "fold whole terms coefficients offset over_temperature T0 temperature",
+    ),
+    Part("published errors", f"{_GLASS}.imported.parts:PublishedErrors", "equation rmse covariance freedom"),
+    Part("published ranges", f"{_GLASS}.imported.parts:PublishedRanges", "space low high gaps_allowed farthest sums"),
+    Part("range of a sum", f"{_GLASS}.imported.parts:SumRange", "name above below low high"),
+]
