@@ -37,6 +37,7 @@ class Progress(NamedTuple):
 
 
 _notices: ContextVar[list[Notice] | None] = ContextVar("notices", default=None)
+_running: ContextVar[str] = ContextVar("running", default="")
 _listener: ContextVar[Callable[[Progress], object] | None] = ContextVar("listener", default=None)
 _cancel: ContextVar[Event | None] = ContextVar("cancel", default=None)
 
@@ -45,6 +46,11 @@ def current_notices() -> list[Notice]:
     """Return the running command's own list, which grows until the command ends."""
     notices = _notices.get()
     return [] if notices is None else notices
+
+
+def running_command() -> str:
+    """Return the name of the innermost public function that is running. It owns the outputs that are written."""
+    return _running.get()
 
 
 def warn(text: str, *, file: str | None = None, row: int | None = None, column: str | None = None) -> None:
@@ -67,11 +73,12 @@ def command(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer
     @wraps(function)
     def collecting(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
         outer, notices = current_notices(), list[Notice]()
-        token = _notices.set(notices)
+        token, name_token = _notices.set(notices), _running.set(function.__name__)
         try:
             answer = function(*args, **kwargs)
         finally:
             _notices.reset(token)
+            _running.reset(name_token)
         outer.extend(notice for notice in notices if notice not in outer)
         if hasattr(answer, "attrs"):
             answer.attrs["notices"] = notices
