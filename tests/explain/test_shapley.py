@@ -81,7 +81,7 @@ def test_exact_values_match_enumeration(table, name):
     found = shapley_values(model, SPACE, X[:12], X[70:80])
     assert found.exact and not found.errors.any()
     np.testing.assert_allclose(found.values, enumerated(model.predict, X[:12], X[70:80]), atol=1e-5)
-    np.testing.assert_allclose(found.base + found.values.sum(axis=1), model.predict(X[:12]), rtol=0, atol=1e-12)
+    np.testing.assert_allclose(found.base + found.values.sum(axis=1), model.predict(X[:12]), rtol=0, atol=1e-5)
     assert not found.values[:, 4].any()
 
 
@@ -92,12 +92,25 @@ def test_sampled_values_miss_enumeration_by_their_standard_errors(table, name):
     truth, misses, claimed = enumerated(model.predict, X[:12], X[70:80]), [], []
     for seed in range(8):
         found = shapley_values(model, SPACE, X[:12], X[70:80], seed)
-        np.testing.assert_allclose(found.base + found.values.sum(axis=1), model.predict(X[:12]), rtol=0, atol=1e-12)
+        np.testing.assert_allclose(found.base + found.values.sum(axis=1), model.predict(X[:12]), rtol=0, atol=1e-9)
         misses.append(np.mean((found.values - truth) ** 2))
         claimed.append(np.mean(found.errors**2))
     assert not found.exact
     assert 0.6 < np.sqrt(np.mean(misses) / np.mean(claimed)) < 1.6
     assert np.sqrt(np.mean(misses)) < 0.2 * truth.std()
+
+
+@pytest.mark.parametrize(("fault", "noticed"), [(1e-6, False), (1e-2, True)])
+def test_a_residual_is_never_spread_and_a_large_one_is_not_passed_on(table, monkeypatch, caplog, fault, noticed):
+    X, y = table
+    model = EXACT["quadratic"].fit(X, y)
+    right = products.polynomial_values
+    monkeypatch.setattr("nearfield.explain.shapley.polynomial_values", lambda *given: (1 + fault) * right(*given))
+    found = shapley_values(model, SPACE, X[:12], X[70:80])
+    residual = found.base + found.values.sum(axis=1) - model.predict(X[:12])
+    assert (found.exact, "so they are sampled" in caplog.text) == (not noticed, noticed)
+    np.testing.assert_allclose(residual, 0 if noticed else fault * (found.output - found.base), rtol=0, atol=1e-11)
+    np.testing.assert_allclose(found.values, enumerated(model.predict, X[:12], X[70:80]), atol=1e-4)
 
 
 def test_sampling_is_exact_for_pairs_and_ignores_the_other_rows():

@@ -15,6 +15,7 @@ from nearfield.explain.sampling import Function, sampled_values
 from nearfield.explain.trees import tree_values
 from nearfield.models.encoded import Encoded
 from nearfield.models.features import FeatureSpace
+from nearfield.notices import warn
 from nearfield.parallel import run_tasks
 
 ORDERS = 64
@@ -23,13 +24,16 @@ ROWS_PER_TASK = 100
 MOST_KERNEL_COST = 1e8
 # About how far the total of a mixture strays from 1 when its parts come from two rows.
 TOTAL_STEP = 0.05
+# The share of the outputs' range by which values may miss their sum. Rounding stays far below it: XGBoost sums in
+# single precision, and a Matérn kernel is matched to 1e-7.
+LARGEST_RESIDUAL = 1e-4
 
 Exact = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
 class Shapley:
-    """`base` plus a row of `values` is that row's `output`. The standard `errors` are 0 where values are `exact`."""
+    """`base` plus a row of `values` is its `output`, to rounding. Standard `errors` are 0 where values are `exact`."""
 
     values: np.ndarray
     errors: np.ndarray
@@ -46,12 +50,14 @@ def shapley_values(
     chunks = np.array_split(X, max(-(-len(X) // ROWS_PER_TASK), 1 + (len(X) > len(background))))
     found = run_tasks(_values, [(estimator, rows, background, seed) for rows in chunks], "Explaining")
     values, errors = (np.vstack([chunk[part] for chunk in found]) for part in (0, 1))
-    values += _displacement(estimator.predict, space, X, background)
-    base, output = float(estimator.predict(background).mean()), estimator.predict(X)
-    # What is left is rounding: XGBoost sums in single precision, and a Matérn kernel is matched to 1e-7.
-    sizes = np.abs(values)
-    values += ((output - base - values.sum(axis=1)) / np.maximum(sizes.sum(axis=1), 1e-300))[:, None] * sizes
-    return Shapley(values, errors, base, output, found[0][2])
+    reference, output, exact = estimator.predict(background), estimator.predict(X), found[0][2]
+    base, outputs = float(reference.mean()), np.append(reference, output)
+    residual = np.abs(output - base - values.sum(axis=1)).max()
+    if residual > LARGEST_RESIDUAL * np.ptp(outputs) + 1e-9 * np.abs(outputs).max():
+        warn(f"This model's exact Shapley values miss its predictions by up to {residual:.2g}, so they are sampled.")
+        values, errors = sampled_values(estimator.predict, X, background, _rounds(background), seed)
+        exact = False
+    return Shapley(values + _displacement(estimator.predict, space, X, background), errors, base, output, exact)
 
 
 def rough_importance(estimator: Any, space: FeatureSpace, X: np.ndarray, background: np.ndarray) -> np.ndarray:
@@ -79,10 +85,13 @@ def _values(estimator: Any, X: np.ndarray, background: np.ndarray, seed: int) ->
             for method in methods or []:
                 values[:, features] += share * method(encode(X), encode(background), players)
     if sampled:
-        rounds = max(ORDERS // len(background), 2)
-        rest, errors = sampled_values(partial(_weighted_sum, sampled), X, background, rounds, seed)
+        rest, errors = sampled_values(partial(_weighted_sum, sampled), X, background, _rounds(background), seed)
         values += rest
     return values, errors, not sampled
+
+
+def _rounds(background: np.ndarray) -> int:
+    return max(ORDERS // len(background), 2)
 
 
 def _parts(estimator: Any, weight: float = 1.0) -> Iterator[tuple[float, Any]]:
