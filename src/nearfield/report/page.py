@@ -2,7 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+import subprocess
+import sys
+from dataclasses import dataclass, field, replace
 from functools import cache
 from operator import call
 from pathlib import Path
@@ -12,12 +14,17 @@ import pandas as pd
 import vl_convert
 from jinja2 import Environment, PackageLoader
 
+from nearfield.notices import warn
 from nearfield.parallel import run_tasks
 from nearfield.report.style import vega_lite
 from nearfield.tables import write_csv
 
 SIMULATED = "Simulated data. Nothing here is evidence about real materials, or about any paper's scores."
 MOST_ROWS_SHOWN = 200
+NO_FIGURES = (
+    "This report has no figures: they cannot be drawn under a limit on virtual memory (ulimit -v). "
+    "Its text, the tables and any model are complete. For the figures, run it again without that limit."
+)
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,9 @@ class Page:
 
 def write_page(page: Page, folder: Path, figure_format: str = "svg") -> None:
     """Write report.html, and each table and figure as a file of its own. `figure_format` is svg, pdf or none."""
+    if any(isinstance(block, Figure) for section in page.sections for block in section.blocks) and not _can_draw():
+        warn(NO_FIGURES)
+        page = _without_figures(page)
     blocks = [block for section in page.sections for block in section.blocks]
     note = "Simulated data" if page.simulated else ""
     charts = {block.name: vega_lite(block.chart, note) for block in blocks if isinstance(block, Figure)}
@@ -82,6 +92,26 @@ def write_page(page: Page, folder: Path, figure_format: str = "svg") -> None:
         bundle=script,
     )
     (folder / "report.html").write_text(html, encoding="utf-8")
+
+
+@cache
+def _can_draw() -> bool:
+    """vl-convert reserves far more address space than it uses, and aborts the whole process where that is refused."""
+    if sys.platform != "linux":
+        return True
+    import resource
+
+    if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
+        return True
+    trial = "import resource as r, vl_convert; r.setrlimit(r.RLIMIT_CORE, (0, 0)); vl_convert.vega_to_svg('{}')"
+    return subprocess.run([sys.executable, "-P", "-c", trial], capture_output=True).returncode == 0
+
+
+def _without_figures(page: Page) -> Page:
+    sections = [
+        replace(x, blocks=[block for block in x.blocks if not isinstance(block, Figure)]) for x in page.sections
+    ]
+    return replace(page, sections=[x for x in sections if x.blocks], warnings=[NO_FIGURES, *page.warnings])
 
 
 @cache
