@@ -5,15 +5,88 @@ import pytest
 
 from nearfield import InputError
 from nearfield.files import output_file, output_folder
-from nearfield.tables import write_csv
+from nearfield.notices import command
+from nearfield.tables import read_table, write_table
+from nearfield.tables.answers import with_results
 
 
-def test_csv_never_goes_into_a_workbooks_name(tmp_path):
-    book = tmp_path / "mine.xlsx"
-    book.write_bytes(b"mine")
-    with pytest.raises(InputError, match=r"mine\.xlsx.*\.csv"), output_file(book) as scratch:
-        write_csv(pd.DataFrame({"x": [1]}), scratch)
-    assert book.read_bytes() == b"mine"
+def write(folder, text, names=("report.html", "results.json", "tables/curve.csv")):
+    with output_folder(folder) as scratch:
+        (scratch / "tables").mkdir()
+        for name in names:
+            (scratch / name).write_text(text, encoding="utf-8")
+
+
+@command
+def fit_cell(*arguments):
+    write(*arguments)
+
+
+@command
+def barrier(*arguments):
+    write(*arguments)
+
+
+def contents(folder):
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("[!.]*.*")}
+
+
+def test_a_command_replaces_its_own_output_and_clears_its_stale_tables(tmp_path):
+    fit_cell(tmp_path, "first")
+    (tmp_path / "tables" / "mine.csv").write_bytes(b"mine")
+    fit_cell(tmp_path, "second", ["report.html", "results.json"])
+    assert contents(tmp_path) == {"report.html": b"second", "results.json": b"second", "tables/mine.csv": b"mine"}
+
+
+@pytest.mark.parametrize("name", ["report.html", "results.json", "tables/curve.csv"])
+@pytest.mark.parametrize("ran_before", [False, True])
+def test_a_users_own_or_edited_file_is_kept(tmp_path, name, ran_before):
+    if ran_before:
+        fit_cell(tmp_path, "first")
+    (tmp_path / "tables").mkdir(exist_ok=True)
+    (tmp_path / name).write_bytes(b"mine")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="would be overwritten"):
+        fit_cell(tmp_path, "second")
+    assert contents(tmp_path) == before
+
+
+def test_another_commands_output_is_kept(tmp_path):
+    fit_cell(tmp_path, "cell")
+    with pytest.raises(InputError, match="another command"):
+        barrier(tmp_path, "barrier")
+    assert set(contents(tmp_path).values()) == {b"cell"}
+
+
+def test_a_folder_of_the_first_version_belongs_to_the_command_that_wrote_it(tmp_path):
+    (tmp_path / "tables").mkdir()
+    for name in ("report.html", "results.json", "tables/curve.csv", ".report-parts"):
+        (tmp_path / name).write_bytes(b"tables/curve.csv")
+    with pytest.raises(InputError, match="another command"):
+        barrier(tmp_path, "barrier")
+    fit_cell(tmp_path, "cell")
+    assert set(contents(tmp_path).values()) == {b"cell"}
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_answers_replace_only_earlier_answers(tmp_path, name):
+    def answer(**columns):
+        with_results(read_table(pd.DataFrame(columns)), pd.DataFrame({"predicted": [2.5]}), tmp_path / name, [])
+
+    answer(x=[1])
+    answer(other=[7])
+    assert [file.name for file in tmp_path.iterdir()] == [name]
+    for users in (read_table(tmp_path / name).cells.assign(measured=3), pd.DataFrame({"x": [1], "y": [2]})):
+        write_table(users, tmp_path / name)
+        with pytest.raises(InputError, match="not an earlier output"):
+            answer(x=[1])
+        assert read_table(tmp_path / name).columns == list(users)
+
+
+def test_outputs_are_staged_with_ordinary_permissions(tmp_path):
+    (tmp_path / "ordinary").mkdir()
+    with output_folder(tmp_path) as scratch:
+        assert scratch.stat().st_mode == (tmp_path / "ordinary").stat().st_mode
 
 
 def test_a_file_is_no_folder(tmp_path):
@@ -28,11 +101,12 @@ def test_one_locked_file_leaves_all_as_they_were(tmp_path, monkeypatch):
             raise PermissionError
         return opened(path, mode, *others, **options)
 
-    for name in "abc":
-        (tmp_path / name).write_bytes(b"old")
+    with output_folder(tmp_path) as scratch:
+        for name in "abc":
+            (scratch / name).write_bytes(b"old")
     opened = Path.open
     monkeypatch.setattr(Path, "open", locked)
     with pytest.raises(InputError, match="in use"), output_folder(tmp_path) as scratch:
         for name in "abc":
             (scratch / name).write_bytes(b"new")
-    assert [file.read_text(encoding="utf-8") for file in tmp_path.iterdir()] == ["old"] * 3
+    assert [file.read_text(encoding="utf-8") for file in tmp_path.glob("?")] == ["old"] * 3

@@ -1,25 +1,55 @@
-"""Writing outputs so that a failure leaves nothing half done and no input is overwritten."""
+"""Writing outputs so that a failure leaves nothing half done, and a command replaces only its own earlier output."""
 
+import filecmp
+import hashlib
+import json
+import secrets
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from nearfield.errors import InputError
+from nearfield.notices import running_command
 
 REPORT, RESULTS = "report.html", "results.json"
-# Lists the tables and figures of the report beside it, so that none outlives that report.
-_REPORT_PARTS = ".report-parts"
+# For each file that was written into a folder: the command that wrote it, and its digest.
+RECORD = ".nearfield-outputs"
+Record = dict[str, list[str]]
+
+# Version 0.1 listed only a report's tables and figures. Its commands are told apart by the files that each wrote.
+_FIRST_RECORD = ".report-parts"
+_FIRST_OUTPUTS = {
+    "fit_material": [REPORT, RESULTS, "model.nearfield", "study.toml"],
+    "fit_cell": [REPORT, RESULTS, "tables/curve.csv"],
+    "fit_cells": [REPORT, "tables/overview.csv", "cells/*/report.html", "cells/*/results.json", "cells/*/tables/*"],
+    "barrier": [REPORT, RESULTS, "tables/release.csv"],
+    "formulate": [REPORT, "tables/recipes.csv"],
+    "speciate": [REPORT, "tables/fractions.csv"],
+    "explain_model": [REPORT, "tables/shap.csv"],
+    "export": ["phreeqc.pqi", "phreeqc_expected.csv", "opengeosys.xml", "goldsim.csv", "parameters.csv"],
+}
 
 
 @contextmanager
-def output_file(path: str | Path, *, inputs: Iterable[object] = ()) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` only if the block finishes."""
-    path = Path(path)
-    refuse_overwrite(path, inputs)
-    with output_folder(path.parent, inputs=inputs) as scratch:
+def output_file(
+    path: str | Path, *, inputs: Iterable[object] = (), is_own: Callable[[Path], bool] | None = None
+) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block finishes.
+
+    `is_own` recognises the command's earlier output by its content, so that no record is left beside the file.
+    """
+    path, inputs = Path(path), list(inputs)
+    _check_writable(path, inputs)
+    if is_own is None:
+        with output_folder(path.parent, inputs=inputs) as scratch:
+            yield scratch / path.name
+        return
+    with _staging(path.parent) as scratch:
         yield scratch / path.name
+        if _holds_something_else(path, scratch / path.name) and not is_own(path):
+            raise _not_own(path, "is not an earlier output of this command")
+        (scratch / path.name).replace(path)
 
 
 @contextmanager
@@ -28,72 +58,136 @@ def output_folder(folder: str | Path, *, inputs: Iterable[object] = ()) -> Itera
 
     `inputs` are what the command read; those that are paths are never replaced. Other files in `folder` stay.
     """
+    folder, inputs = Path(folder), list(inputs)
+    with _staging(folder) as scratch:
+        yield scratch
+        record = _read_record(folder)
+        names = [file.relative_to(scratch).as_posix() for file in scratch.rglob("*") if file.is_file()]
+        for name in names:
+            _check_writable(folder / name, inputs)
+            if _holds_something_else(folder / name, scratch / name):
+                _check_own(folder, name, record)
+        stale = _stale_parts(folder, record, names, inputs) if REPORT in names else []
+        record = {name: entry for name, entry in record.items() if name not in stale and (folder / name).is_file()}
+        record |= {name: [running_command(), _digest(scratch / name)] for name in names}
+        (scratch / RECORD).write_text(json.dumps(record, indent=0, sort_keys=True), encoding="utf-8")
+        for name in names:
+            _make_folder((folder / name).parent)
+        for name in [*names, RECORD]:
+            (scratch / name).replace(folder / name)
+        for name in [*stale, _FIRST_RECORD]:
+            (folder / name).unlink(missing_ok=True)
+
+
+def check_report_folder(folder: str | Path, *, for_study: bool = False) -> None:
+    """Raise if a report cannot go into `folder`, before the work that it reports is done."""
     folder = Path(folder)
+    if folder.is_file():
+        raise InputError(f"{folder}: is a file. `out` names a folder.", file=str(folder))
+    record = _read_record(folder)
+    for name in [REPORT, RESULTS] if for_study else [REPORT]:
+        if (folder / name).is_file():
+            _check_own(folder, name, record)
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
     existed = folder.exists()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=".nearfield-", dir=folder))
-    except OSError as error:
-        raise InputError(
-            f"{folder}: is no folder that can be written ({error.strerror}). Choose another `out`."
-        ) from None
+    # On Windows, files made in tempfile.mkdtemp stay readable by their owner alone, even after they are moved.
+    scratch = folder / f".nearfield-{secrets.token_hex(4)}"
+    _make_folder(folder)
+    _make_folder(scratch)
     try:
         yield scratch
-        stale = _stale_parts(scratch, folder, inputs) if (scratch / REPORT).exists() else []
-        moves = {file: folder / file.relative_to(scratch) for file in scratch.rglob("*") if file.is_file()}
-        for destination in moves.values():
-            refuse_overwrite(destination, inputs)
-        for destination in moves.values():
-            destination.parent.mkdir(parents=True, exist_ok=True)
-        for file, destination in moves.items():
-            file.replace(destination)
-        for file in stale:
-            file.unlink()
     finally:
         shutil.rmtree(scratch)
         if not existed and not any(folder.iterdir()):
             folder.rmdir()
 
 
-def refuse_overwrite(destination: Path, inputs: Iterable[object]) -> None:
-    """Raise if writing the file `destination` would replace an input, a folder or a locked file."""
-    if destination.is_dir():
-        raise InputError(f"{destination}: is a folder, and a file must be written there. Choose another `out`.")
-    if _is_input(destination, inputs):
-        raise InputError(f"{destination}: is an input, and would be overwritten. Choose another `out`.")
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"{folder}: is no folder that can be written ({error.strerror}). Choose another `out`."
+        raise InputError(message, file=str(folder)) from None
+
+
+def _check_writable(path: Path, inputs: list[object]) -> None:
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder, and a file must be written there. Choose another `out`.")
+    if _is_input(path, inputs):
+        raise InputError(f"{path}: is an input, and would be overwritten. Choose another `out`.", file=str(path))
     # Windows cannot replace a file that Excel has open, and finding that out midway would leave half an output.
     try:
-        if destination.is_file():
-            destination.open("r+b").close()
+        if path.is_file():
+            path.open("r+b").close()
     except PermissionError:
-        raise InputError(f"{destination}: is read-only or in use. Close it, or choose another `out`.") from None
+        raise InputError(f"{path}: is read-only or in use. Close it, or choose another `out`.") from None
 
 
-def check_report_folder(folder: str | Path, *, for_study: bool = False) -> None:
-    """Raise if a report cannot go into `folder`. Only a study may replace a study's report."""
-    if Path(folder).is_file():
-        raise InputError(f"{folder}: is a file. `out` names a folder.")
-    if not for_study and _holds_study(Path(folder)):
-        raise InputError(f"{folder}: holds a study, whose report would be overwritten. Choose another `out`.")
+def _is_input(file: Path, inputs: list[object]) -> bool:
+    paths = [Path(source) for source in inputs if isinstance(source, str | Path)]
+    return file.exists() and any(path.exists() and file.samefile(path) for path in paths)
 
 
-def _holds_study(folder: Path) -> bool:
-    return (folder / RESULTS).exists() and any(folder.glob("*.nearfield"))
+def _holds_something_else(file: Path, staged: Path) -> bool:
+    """Nothing is lost with an empty file, or with one that is written again as it was."""
+    return file.exists() and not (file.is_file() and (not file.stat().st_size or filecmp.cmp(file, staged, False)))
 
 
-def _is_input(file: Path, inputs: Iterable[object]) -> bool:
-    return file.exists() and any(isinstance(source, str | Path) and file.samefile(source) for source in inputs)
+def _check_own(folder: Path, name: str, record: Record) -> None:
+    command, digest = record.get(name, [None, None])
+    if command is None:
+        raise _not_own(folder / name, "is not an earlier output of this command")
+    if command != running_command():
+        raise _not_own(folder / name, "is the output of another command")
+    if digest != _digest(folder / name):
+        raise _not_own(folder / name, "was changed after this command wrote it")
 
 
-def _stale_parts(scratch: Path, folder: Path, inputs: Iterable[object]) -> list[Path]:
-    """List the new report's parts, and return the earlier report's that it does not replace."""
+def _not_own(file: Path, cause: str) -> InputError:
+    message = f"{file}: {cause}, and would be overwritten. Choose another `out`, or move or delete the file."
+    return InputError(message, file=str(file))
 
-    def parts(root: Path) -> set[str]:
-        return {file.relative_to(root).as_posix() for name in ("tables", "figures") for file in root.glob(f"{name}/*")}
 
-    check_report_folder(folder, for_study=_holds_study(scratch))
-    listing = folder / _REPORT_PARTS
-    earlier = set(listing.read_text(encoding="utf-8").splitlines()) if listing.is_file() else set()
-    (scratch / _REPORT_PARTS).write_text("\n".join(sorted(parts(scratch))), encoding="utf-8")
-    stale = [folder / name for name in (earlier & parts(folder)) - parts(scratch)]
-    return [file for file in stale if not _is_input(file, inputs)]
+def _stale_parts(folder: Path, record: Record, written: list[str], inputs: list[object]) -> list[str]:
+    """Return the earlier report's tables and figures that the new one lacks, unless the user has changed them."""
+    parts = [file for part in ("tables", "figures") for file in folder.glob(f"{part}/*") if file.is_file()]
+    names = {file.relative_to(folder).as_posix(): file for file in parts if not _is_input(file, inputs)}
+    return [
+        name
+        for name, file in names.items()
+        if name in record and name not in written and record[name] == [running_command(), _digest(file)]
+    ]
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _read_record(folder: Path) -> Record:
+    if not (folder / RECORD).is_file():
+        return _first_record(folder)
+    try:
+        entries = json.loads((folder / RECORD).read_bytes())
+        return {name: [command, digest] for name, (command, digest) in entries.items()}
+    except (ValueError, TypeError, AttributeError):
+        return {}  # A damaged record vouches for nothing.
+
+
+def _first_record(folder: Path) -> Record:
+    """Return the record that a folder written by version 0.1 would have."""
+    listing = folder / _FIRST_RECORD
+    for command, patterns in _FIRST_OUTPUTS.items():
+        found = [[file for file in folder.glob(pattern) if file.is_file()] for pattern in patterns]
+        if all(found) and (listing.is_file() or REPORT not in patterns):
+            parts = listing.read_text(encoding="utf-8").splitlines() if REPORT in patterns else []
+            files = [file for files in found for file in files] + [folder / name for name in parts]
+            # Its outputs were written together, so a file that is much newer has been changed or put there since.
+            files = [file for file in files if file.is_file() and file.is_relative_to(folder)]
+            latest = (listing if parts else min(files, key=lambda file: file.stat().st_mtime)).stat().st_mtime + 60
+            kept = [file for file in files if file.stat().st_mtime <= latest]
+            return {file.relative_to(folder).as_posix(): [command, _digest(file)] for file in kept}
+    return {}

@@ -1,12 +1,16 @@
 import csv
 import io
 
+import openpyxl
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from nearfield.tables import read_table, write_csv
+from nearfield import InputError
+from nearfield.tables import read_table, write_csv, write_table
+from nearfield.tables.answers import with_results
 
 
 def written(frame):
@@ -32,7 +36,32 @@ def test_a_file_is_echoed_as_typed(tmp_path):
 def test_what_is_written_is_read_back(tmp_path_factory, rows):
     frame = pd.DataFrame(rows, columns=["=name", "x"]).assign(n=range(len(rows)))
     path = tmp_path_factory.getbasetemp() / "round.csv"
-    write_csv(frame, path)
+    write_csv(read_table(frame).cells, path)
     table = read_table(path)
     assert table.cells["=name"].astype("string").fillna("").tolist() == frame["=name"].tolist()
     assert_array_equal(table.numbers("x").values, frame["x"])
+
+
+def test_computed_numbers_keep_eight_digits_and_given_ones_all(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n0.123456789012,1.50\n", encoding="utf-8")
+    results = pd.DataFrame({"x": [2 / 3], "De": [1e-20 / 3]})
+    joined = with_results(read_table(tmp_path / "t.csv"), results, None, [])
+    assert written(joined) == "input x,y,x,De\n0.123456789012,1.50,0.66666667,3.3333333e-21\n"
+    assert joined["x"][0] == 2 / 3
+
+
+def test_a_workbook_keeps_text_as_text_and_reads_back_the_same(tmp_path):
+    texts = {"=h": ["=1+1", "#REF!"], "id": ["007", "8"], "well": ["1E5", "2E3"], "batch": ["1.1", "1.10"]}
+    frame = pd.DataFrame(texts | {"typed": ["12.50", "<0.1"], "x": [1 / 3, None], "ok": [True, False]})
+    write_table(frame, tmp_path / "t.xlsx")
+    first = openpyxl.load_workbook(tmp_path / "t.xlsx").active[2]
+    assert [cell.value for cell in first] == ["=1+1", "007", "1E5", "1.1", 12.5, 0.33333333, True]
+    assert "".join(cell.data_type for cell in first) == "ssssnnb"
+    table = read_table(tmp_path / "t.xlsx")
+    assert {name: table.text(name).tolist() for name in texts} == texts
+    assert_array_equal(table.numbers("typed"), [[12.5, 0.1], [0, -1]])
+
+
+def test_other_workbooks_are_not_written(tmp_path):
+    with pytest.raises(InputError, match=r"\.csv or \.xlsx"):
+        write_table(pd.DataFrame({"x": [1]}), tmp_path / "t.xls")

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
 
 from nearfield.errors import InputError
 from nearfield.tables.body import build_table
@@ -34,6 +33,13 @@ def read_delimited(path: Path, known: Known) -> Table:
         return build_table(str(path), _split(path, head, stream, delimiter), known, delimiter)
 
 
+def first_row(path: Path) -> list[str]:
+    """Return the cells in the first line of a file as `write_csv` writes it."""
+    check_file(path, MAX_TEXT_BYTES)
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+        return next(_split(path, [stream.readline(1 << 20)], iter(()), ","), [])
+
+
 def _count_cells(path: Path, delimiter: str) -> int:
     with path.open("rb") as stream:
         return sum(block.count(delimiter.encode()) for block in iter(lambda: stream.read(1 << 20), b""))
@@ -58,7 +64,7 @@ def _has_one_column(lines: list[str]) -> bool:
     return all(is_number(line) or not line.strip() for line in lines[1:])
 
 
-def _split(path: Path, head: list[str], rest: TextIO, delimiter: str) -> Iterator[list[str]]:
+def _split(path: Path, head: list[str], rest: Iterator[str], delimiter: str) -> Iterator[list[str]]:
     reader = csv.reader(chain(head, rest), delimiter=delimiter, skipinitialspace=True, strict=True)
     number = 0
     try:

@@ -14,6 +14,7 @@ from nearfield.tables.layout import Known
 from nearfield.tables.limits import MAX_CELLS, WORKBOOK_SUFFIXES, check_cells
 from nearfield.tables.table import Table, duplicate_header, place
 from nearfield.tables.workbook import read_workbook
+from nearfield.tables.writing import AS_TYPED
 
 _FRAME = "DataFrame"
 
@@ -29,7 +30,14 @@ def read_table(
     if isinstance(source, Table):
         return source
     if isinstance(source, pd.DataFrame):
-        return _read_frame(source)
+        table = _read_frame(source)
+    else:
+        table = _read_file(source, sheet, known)
+    table.cells.attrs = {AS_TYPED: table.columns}
+    return table
+
+
+def _read_file(source: object, sheet: str | None, known: Known) -> Table:
     if not isinstance(source, str | PathLike):
         raise InputError(
             f"A table is a DataFrame or a path, and this is of type {type(source).__name__}. "

@@ -1,4 +1,4 @@
-"""CSV that spreadsheets open safely and `read_table` reads back."""
+"""Tables that spreadsheets open safely and `read_table` reads back."""
 
 import re
 from pathlib import Path
@@ -10,21 +10,39 @@ import pandas as pd
 from nearfield.errors import InputError
 from nearfield.tables.cells import is_number
 from nearfield.tables.limits import WORKBOOK_SUFFIXES
+from nearfield.tables.spreadsheet import workbook_bytes
 
+SIGNIFICANT_DIGITS = 8
+AS_TYPED = "as typed"
+"""The key in a frame's `attrs` that lists the columns that a user gave. They are written in full."""
 _BLOCK_CELLS = 500_000
 # Text that already starts with apostrophes gets one more, so that reading can always take one off.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ ')
 
 
+def write_table(frame: pd.DataFrame, path: str | Path) -> None:
+    """Write the frame as a workbook if the name ends in .xlsx, and otherwise as CSV."""
+    if Path(path).suffix.lower() == ".xlsx":
+        Path(path).write_bytes(xlsx_bytes(frame))
+    else:
+        write_csv(frame, path)
+
+
+def xlsx_bytes(frame: pd.DataFrame) -> bytes:
+    """Return the frame as an .xlsx file, with the same numbers as its CSV."""
+    return workbook_bytes(_rounded(frame))
+
+
 def write_csv(frame: pd.DataFrame, destination: str | Path | TextIO) -> None:
     """Write the frame without its index. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(destination, str | Path):
         if Path(destination).suffix.lower() in WORKBOOK_SUFFIXES:
-            raise InputError(f"{Path(destination).name}: tables are written as CSV, which Excel opens. End it in .csv.")
+            raise InputError(f"{Path(destination).name}: this kind of file is not written. End it in .csv or .xlsx.")
         with Path(destination).open("w", encoding="utf-8", newline="") as stream:
             write_csv(frame, stream)
         return
+    frame = _rounded(frame)
     destination.write(",".join(_format_text(name) for name in frame.columns) + "\n")
     # DataFrame.to_csv takes several times as long, most of it in formatting floats.
     step = max(1, _BLOCK_CELLS // max(1, frame.shape[1]))
@@ -47,6 +65,18 @@ def format_numbers(values: np.ndarray) -> list[str]:
 def unguard(text: str) -> str:
     """Return the text without the apostrophe that `write_csv` put before it."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
+    typed = set(frame.attrs.get(AS_TYPED, ()))
+    rounded = frame.copy(deep=False)
+    rounded.attrs = {}
+    for position, (name, kind) in enumerate(frame.dtypes.items()):
+        if name not in typed and (kind.kind == "f" or pd.api.types.is_object_dtype(kind)):
+            cells = rounded.iloc[:, position].tolist()
+            cells = [float(f"{x:.{SIGNIFICANT_DIGITS}g}") if isinstance(x, float) else x for x in cells]
+            rounded.isetitem(position, pd.Series(cells, index=frame.index, dtype=kind))
+    return rounded
 
 
 def _format_column(column: pd.Series) -> list[str]:
