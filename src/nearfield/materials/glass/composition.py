@@ -1,7 +1,7 @@
 """Glass compositions: read from a table, checked, and converted between mass and mole fractions."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,14 +43,20 @@ class Composition:
     """The position of each row that was changed, and how."""
 
 
-def convert_basis(fractions: ArrayLike, oxides: Sequence[str], from_basis: Basis, to_basis: Basis) -> np.ndarray:
-    """Return the fractions on another basis, summing to 1 along the last axis.
+def convert_basis(
+    fractions: ArrayLike,
+    oxides: Sequence[str],
+    from_basis: Basis,
+    to_basis: Basis,
+    known: Mapping[str, float] | None = None,
+) -> np.ndarray:
+    """Return the fractions on another basis, summing to 1 along the last axis. `known` molar masses come first.
 
     >>> convert_basis([0.5, 0.5], ["SiO2", "Li2O"], "mol", "wt").round(3)
     array([0.668, 0.332])
     """
     power = {"wt": 1, "mol": 0}
-    masses = np.array([molar_mass(oxide) for oxide in oxides])
+    masses = np.array([(known or {}).get(oxide) or molar_mass(oxide) for oxide in oxides])
     amounts = np.asarray(fractions, dtype=float) * masses ** (power[to_basis] - power[from_basis])
     amounts /= amounts.sum(axis=-1, keepdims=True)
     return amounts

@@ -152,3 +152,8 @@ def molar_mass(name: str) -> float:
     if formula is None:
         raise InputError(f'"{name}": {misspelling(name) or "not a component of glass. Give a formula such as SiO2."}')
     return NOMINAL_MOLAR_MASSES.get(formula) or Formula(formula).mass
+
+
+def molar_masses() -> dict[str, float]:
+    """Return the molar mass of every component, in g/mol."""
+    return {name: molar_mass(name) for name in _COMPONENTS}

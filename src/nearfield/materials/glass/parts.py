@@ -6,7 +6,7 @@ _GLASS = "nearfield.materials.glass"
 
 PARTS = [
     Part("glass reader", f"{_GLASS}.reader:GlassReader", "space ignored"),
-    Part("glass space", f"{_GLASS}.reader:GlassSpace", "features basis shown_basis"),
+    Part("glass space", f"{_GLASS}.reader:GlassSpace", "features basis shown_basis molar_masses"),
     Part(
         "glass structure",
         f"{_GLASS}.descriptors:StructuralDescriptors",

@@ -1,11 +1,11 @@
 """A glass table's features: the fraction of each oxide, then the test conditions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from nearfield.materials.glass.composition import ROUNDING_TOLERANCE, Composition, convert_basis, read_composition
-from nearfield.materials.glass.oxides import Basis, is_component
+from nearfield.materials.glass.oxides import Basis, is_component, molar_masses
 from nearfield.model.reader import ColumnReader, Rows
 from nearfield.models.features import FeatureSpace
 from nearfield.tables import Table
@@ -23,6 +23,12 @@ class GlassSpace(FeatureSpace):
 
     basis: Basis
     shown_basis: Basis
+    molar_masses: dict[str, float] = field(default_factory=molar_masses, repr=False)
+    """Of every component, since one that the model never saw may count as Others."""
+
+    def convert(self, fractions: np.ndarray, oxides: list[str], from_basis: Basis, to_basis: Basis) -> np.ndarray:
+        """Return fractions on another basis, by this model's own molar masses."""
+        return convert_basis(fractions, oxides, from_basis, to_basis, self.molar_masses)
 
     @property
     def oxides(self) -> list[str]:
@@ -34,11 +40,11 @@ class GlassSpace(FeatureSpace):
 
     def shown(self, X: np.ndarray) -> np.ndarray:
         count = len(self.oxides)
-        return np.hstack([100 * convert_basis(X[:, :count], self.oxides, self.basis, self.shown_basis), X[:, count:]])
+        return np.hstack([100 * self.convert(X[:, :count], self.oxides, self.basis, self.shown_basis), X[:, count:]])
 
     def from_shown(self, shown: np.ndarray) -> np.ndarray:
         count = len(self.oxides)
-        return np.hstack([convert_basis(shown[:, :count], self.oxides, self.shown_basis, self.basis), shown[:, count:]])
+        return np.hstack([self.convert(shown[:, :count], self.oxides, self.shown_basis, self.basis), shown[:, count:]])
 
     def sums(self) -> dict[str, list[int]]:
         present = {name: [self.names.index(x) for x in oxides if x in self.oxides] for name, oxides in _SUMS.items()}
@@ -69,7 +75,7 @@ class GlassReader:
     def align(self, fractions: np.ndarray, oxides: list[str], basis: Basis) -> tuple[np.ndarray, np.ndarray]:
         """Return compositions as the model's own oxides on its own basis, and why each is outside, if it is."""
         own = self.space.oxides
-        converted = convert_basis(fractions, oxides, basis, self.space.basis)
+        converted = self.space.convert(fractions, oxides, basis, self.space.basis)
         aligned, outside = np.zeros((len(fractions), len(own))), np.full(len(fractions), "", dtype=object)
         for oxide, amounts in sorted(zip(oxides, converted.T, strict=True), key=lambda pair: pair[0], reverse=True):
             if oxide not in own:
