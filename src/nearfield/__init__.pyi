@@ -18,6 +18,7 @@ from .errors import Cancelled as Cancelled
 from .errors import InputError as InputError
 from .materials.clay.diffusivity import diffusivity as diffusivity
 from .materials.clay.speciate import speciate as speciate
+from .materials.glass.curves import curve as curve
 from .materials.glass.design.command import design as design
 from .materials.glass.formulation.batch import batch_sheet as batch_sheet
 from .materials.glass.formulation.command import formulate as formulate

@@ -37,6 +37,7 @@ class Progress(NamedTuple):
 
 
 _notices: ContextVar[list[Notice] | None] = ContextVar("notices", default=None)
+_silent: ContextVar[bool] = ContextVar("silent", default=False)
 _running: ContextVar[str] = ContextVar("running", default="")
 _listener: ContextVar[Callable[[Progress], object] | None] = ContextVar("listener", default=None)
 _cancel: ContextVar[Event | None] = ContextVar("cancel", default=None)
@@ -62,7 +63,7 @@ def note(text: str, *, file: str | None = None, row: int | None = None, column: 
 
 
 def _tell(notice: Notice, level: int) -> None:
-    if notice not in current_notices():
+    if not _silent.get() and notice not in current_notices():
         current_notices().append(notice)
         log.log(level, "%s", notice.text)
 
@@ -85,6 +86,16 @@ def command(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer
         return answer
 
     return collecting
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Drop the notices of a trial, such as a look at a sheet that may not be used."""
+    token = _silent.set(True)
+    try:
+        yield
+    finally:
+        _silent.reset(token)
 
 
 @contextmanager

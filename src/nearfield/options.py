@@ -37,7 +37,7 @@ TableArgument = Annotated[TableSource, About("A CSV file or an Excel workbook.",
 Sheet = Annotated[str | None, About("The workbook's sheet, where several could be meant.", "NAME")]
 GivenBasis = Annotated[Literal["wt", "mol"] | None, About("How compositions are given, unless the headers say.")]
 Level = Annotated[float, About("The probability that each interval holds its value.", "P")]
-OutFile = Annotated[str | Path | None, About("Write the table here instead of printing it.", "FILE", "out file")]
+OutFile = Annotated[str | Path | None, About("Write the table here, as .csv or .xlsx.", "FILE", "out file")]
 OutFolder = Annotated[str | Path | None, About("Also write a report, tables and figures here.", "DIR", "out folder")]
 NewFolder = Annotated[
     str | Path | None, About("The folder for the outputs. By default, a new one.", "DIR", "new folder")

@@ -89,7 +89,7 @@ def test_a_study_tuned_for_extrapolation_is_saved_and_tested(cli, glasses):
     options = ["--target", "rate", "--basis", "wt", "--log", "--models", "gpr", "--folds", "2", *QUICK]
     assert cli("fit", "glass", "glasses.csv", "--extrapolate", "--out", "why", *options).code == 0
     assert "gpr" in read("extremes")["model"].tolist()
-    assert list(nearfield.load_model("why").predictor.estimator.params_) == ["noise, against the most likely"]
+    assert type(nearfield.load_model("why").predictor.estimator).__name__ == "ExtremesTuned"
 
 
 @pytest.mark.parametrize(

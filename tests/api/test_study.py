@@ -133,7 +133,7 @@ def test_a_full_disk_or_an_interrupt_leaves_the_earlier_outputs_whole(
     cli(*FIT, "--out", "out")
     before = outputs()
     with monkeypatch.context() as patch:
-        patch.setattr("nearfield.model.storage.save_model", fail)
+        patch.setattr("nearfield.api.study_outputs.save_model", fail)
         outcome = cli(*FIT, "--out", "out", "--log")
     assert (outcome.code, outputs()) == (code, before)
     assert message in outcome.err

@@ -24,6 +24,7 @@ COMMANDS = {
     "run": Command("run", "Repeat a study from its study file."),
     "predict": Command("predict", "Predict each row, with an interval for a new measurement."),
     "properties": Command("properties", "Predict glass properties from composition alone, by the built-in models."),
+    "curve": Command("curve", "Draw a property against temperature, or find the temperature at a value."),
     "explain": Command("explain_model", "Show what each oxide or other input does."),
     "qualify": Command("qualify", "Judge each row against limits: pass, fail, uncertain or outside."),
     "formulate": Command("formulate", "Find the glass recipe with the highest waste loading."),

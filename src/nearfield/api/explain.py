@@ -110,7 +110,7 @@ def _explained(
     study: Study | None = None,
 ) -> Explanation:
     found = explain(model, subjects, choices, refits, others)
-    if refits and model.evidence:
+    if refits and model.evidence and model.target.transform != "logit":
         found = replace(found, extrapolation=extrapolation(model, model.evidence, choices.seed))
     return replace(found, sentences=summary(found), details=find_material(model.domain).explain(found, refits, study))
 

@@ -1,50 +1,53 @@
-"""Running a study, and writing its outputs."""
+"""Running a study."""
 
 import inspect
-import io
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec, Protocol
 
-import pandas as pd
-
-from nearfield.files import RESULTS, check_report_folder, output_folder
+from nearfield.api.study_table import read_questions
+from nearfield.files import REPORT, check_report_folder
+from nearfield.materials.format_1 import migrate_settings
 from nearfield.materials.interface import Material
 from nearfield.materials.registry import find_material
-from nearfield.model import storage
+from nearfield.model.dataset import Dataset
 from nearfield.model.model import SIMULATED
 from nearfield.notices import command, report_progress, warn
 from nearfield.options import About, Jobs, NewFolder, Scheduler, TableArgument, TableSource
 from nearfield.parallel import workers
 from nearfield.study import file as study_file
+from nearfield.study.outcomes import OutcomeStudy, validate_outcomes
+from nearfield.study.questions import Question, refuse_shared_units
 from nearfield.study.run import Study, validate
 from nearfield.study.settings import Settings
-from nearfield.tables import Table, read_table, read_toml, write_csv
-from nearfield.tables.headers import header_key, split_header
+from nearfield.study.several import Studies
+from nearfield.study.yes_no import as_log_odds, as_yes_no
+from nearfield.tables import read_toml
 
 CHECKPOINTS = ".unfinished"
+AnyStudy = Study | OutcomeStudy | Studies
 Keywords = ParamSpec("Keywords")
 
 
 class Fit(Protocol[Keywords]):
     """A function of a table and of a material's settings, as an editor sees it."""
 
-    def __call__(self, table: TableSource, *args: Keywords.args, **kwargs: Keywords.kwargs) -> Study: ...
+    def __call__(self, table: TableSource, *args: Keywords.args, **kwargs: Keywords.kwargs) -> AnyStudy: ...
 
 
 def fit_function(material: str, settings_type: Callable[Keywords, Settings]) -> Fit[Keywords]:
     """Return the material's `fit`, whose parameters are the fields of its settings."""
 
-    def fit(table: TableSource, target: Any = None, **settings: Any) -> Study:
+    def fit(table: TableSource, target: Any = None, **settings: Any) -> AnyStudy:
         return fit_material(material, table, settings | {"target": target})
 
     fields = inspect.signature(settings_type).parameters
     leading = inspect.Parameter.POSITIONAL_OR_KEYWORD
     parameters = [inspect.Parameter("table", leading, annotation=TableArgument), fields["target"].replace(kind=leading)]
     parameters += [parameter for name, parameter in fields.items() if name != "target"]
-    fit.__signature__ = inspect.Signature(parameters, return_annotation=Study)  # type: ignore[attr-defined]
+    fit.__signature__ = inspect.Signature(parameters, return_annotation=AnyStudy)  # type: ignore[attr-defined]
     fit.__name__ = fit.__qualname__ = f"fit_{material}"
     fit.__doc__ = settings_type.__doc__
     return fit  # type: ignore[return-value]
@@ -58,10 +61,10 @@ def run(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     **changes: Any,
-) -> Study:
+) -> AnyStudy:
     """Run the study that a study file describes. Further keywords replace its settings."""
     path = Path(study) / study_file.FILE_NAME if Path(study).is_dir() else Path(study)
-    material, table, settings = study_file.read_study_file(path)
+    material, table, settings = study_file.read_study_file(path, migrate_settings)
     for key in find_material(material).settings_type.paths():
         if isinstance(settings.get(key), str):
             settings[key] = str(path.parent / settings[key])
@@ -70,69 +73,59 @@ def run(
 
 
 @command
-def fit_material(name: str, source: TableSource, given: dict[str, Any], study_path: Path | None = None) -> Study:
+def fit_material(name: str, source: TableSource, given: dict[str, Any], study_path: Path | None = None) -> AnyStudy:
     """Run a material's study of a table with the `given` settings, and write its outputs if they have an `out`."""
     material = find_material(name)
     defaults = {"simulated": isinstance(source, str | Path) and Path(source).name.lower().startswith("simulated_")}
     stated = {key: value for key, value in given.items() if value is not None}
     settings = read_toml(defaults | stated, material.settings_type, str(study_path or "settings"))
-    table = _read(material, source, settings)
-    if settings.out is None:
-        with workers(settings.jobs, settings.scheduler):
-            return _study(name, material, table, settings)
-    out = Path(settings.out)
-    check_report_folder(out, for_study=True)
-    with workers(settings.jobs, settings.scheduler, out / CHECKPOINTS):
-        study = _study(name, material, table, settings)
-        _write_outputs(material, study, table, source, out, study_path)
-    shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
-    report_progress(f"Wrote {out / 'report.html'} and {out / storage.FILE_NAME}")
-    return study
+    table, questions = read_questions(material, source, settings)
+    if len(questions) > 1:
+        refuse_shared_units(settings)
+    out = None if settings.out is None else Path(settings.out)
+    if out:
+        check_report_folder(out, for_study=True)
+    with workers(settings.jobs, settings.scheduler, out and out / CHECKPOINTS):
+        result = _answer(name, questions)
+        if out:
+            from nearfield.api.study_outputs import write_outputs
+
+            report_progress("Writing the report")
+            write_outputs(name, result, questions, table, source, settings, study_path)
+    if out:
+        shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
+        report_progress(f"Wrote {out / REPORT}, and the model beside it")
+    return result
 
 
-def _read(material: Material, source: TableSource, settings: Settings) -> Table:
-    names = [settings.target, settings.group, *(settings.features or [])]
-    named = {header_key(split_header(name)[0]) for name in names if name}
-    return read_table(
-        source,
-        sheet=settings.sheet,
-        known=lambda text: material.knows(text) or header_key(split_header(text)[0]) in named,
-    )
+def _answer(material: str, questions: list[Question]) -> AnyStudy:
+    # A fault in the last target must not wait until the others are fitted.
+    loaded = {question.name: _loaded(find_material(material), question) for question in questions}
+    studies: dict[str, Study | OutcomeStudy] = {}
+    for name, (data, settings) in loaded.items():
+        if len(loaded) > 1:
+            report_progress(f"Modelling {name} ({len(studies) + 1} of {len(loaded)})")
+        studies[name] = study = _study(material, data, settings)
+        if study.model.simulated:
+            warn(SIMULATED)
+    for name, study in studies.items():
+        for warning in study.warnings:
+            shared = all(warning in other.warnings for other in studies.values())
+            warn(warning if shared else f"{name}: {warning}")
+    return Studies(studies) if len(studies) > 1 else study
 
 
-def _study(name: str, material: Material, table: Table, settings: Settings) -> Study:
-    data = material.load(table, settings)
+def _loaded(material: Material, question: Question) -> tuple[Dataset, Settings]:
+    if (yes_no := as_yes_no(question)) is None:
+        return material.load(question.table, question.settings), question.settings
+    question, target = yes_no
+    return as_log_odds(material.load(question.table, question.settings), target), question.settings
+
+
+def _study(name: str, data: Dataset, settings: Settings) -> Study | OutcomeStudy:
+    material = find_material(name)
+    if data.target.transform == "logit":
+        return validate_outcomes(name, data, material.steps(data, settings), settings)
     plan = material.paper_plan(data, settings) if settings.paper else material.plan(data, settings)
     study = validate(name, plan, settings)
-    study = replace(study, details=material.analyse(study))
-    if study.model.simulated:
-        warn(SIMULATED)
-    for warning in study.warnings:
-        warn(warning)
-    return study
-
-
-def _write_outputs(
-    material: Material, study: Study, table: Table, source: TableSource, out: Path, study_path: Path | None
-) -> None:
-    from nearfield.api.explain import study_sections
-    from nearfield.report.page import write_page
-    from nearfield.report.study import study_page
-
-    report_progress("Writing the report")
-    page = study_page(study, Path(table.name).name, [*material.study_sections(study), *study_sections(study)])
-    text = io.StringIO()
-    write_csv(table.cells.assign(**{"nearfield row": table.rows}), text)
-    inputs = [source, study_path, *(getattr(study.settings, key) for key in study.settings.paths())]
-    with output_folder(out, inputs=inputs) as folder:
-        write_page(page, folder, study.settings.figures)
-        storage.save_model(study.model, folder / storage.FILE_NAME, study.data.X, text.getvalue())
-        if isinstance(source, pd.DataFrame):
-            source, written = out / "tables" / "input.csv", folder / "tables" / "input.csv"
-            write_csv(table.cells, written)
-        else:
-            written = Path(source)
-        if study_path is None or study_path.resolve() != (out / study_file.FILE_NAME).resolve():
-            content = study_file.study_file_text(study.model.domain, Path(source), out, study.settings, written)
-            (folder / study_file.FILE_NAME).write_text(content, encoding="utf-8")
-        (folder / RESULTS).write_text(study.to_json(), encoding="utf-8")
+    return replace(study, details=material.analyse(study))

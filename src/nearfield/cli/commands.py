@@ -2,7 +2,7 @@
 
 import inspect
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -36,7 +36,7 @@ def build_command(words: str, summary: str) -> click.Command:
 
     returned = inspect.signature(function).return_annotation
     parameters = [_parameter(option, options) for option in options]
-    if inspect.isclass(returned) and issubclass(returned, Result):
+    if all(inspect.isclass(each) and issubclass(each, Result) for each in get_args(returned) or [returned]):
         parameters.append(_AS_JSON)
     described = [f"{_form(x)}: {in_flags(x.about.text, options)}" for x in options if x.about.argument]
     return click.Command(words, callback=run, params=parameters, help="\n\n".join([summary, *described]))

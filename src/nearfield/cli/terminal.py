@@ -11,6 +11,10 @@ from nearfield.cli.spelling import in_flags
 if TYPE_CHECKING:
     import pandas as pd
 
+# A table of more columns than a terminal holds, and of few rows, is printed on its side.
+WIDEST, MOST_TURNED_ROWS = 20, 4
+MOST_ROWS = 200
+
 
 class _Messages(logging.Handler):
     """Progress rewrites one line on a terminal; in a log file, it prints at most ten lines a step."""
@@ -61,7 +65,15 @@ def _print_table(frame: "pd.DataFrame") -> None:
     from nearfield.tables import write_csv
 
     if sys.stdout.isatty():
-        print(frame.to_string(index=False, na_rep="", float_format="{:.4g}".format, max_rows=200))
+        shown = (
+            frame.head(MOST_ROWS)
+            .astype(object)
+            .map(lambda cell: f"{cell:.4g}" if isinstance(cell, float) else cell, "ignore")
+        )
+        wide = len(frame) <= MOST_TURNED_ROWS and len(frame.columns) > WIDEST
+        print(shown.T.to_string(header=False, na_rep="") if wide else shown.to_string(index=False, na_rep=""))
+        if len(frame) > MOST_ROWS:
+            print(f"... and {len(frame) - MOST_ROWS:,} more rows. Write them all with --out, or pipe them.")
     else:
         write_csv(frame, sys.stdout)
 

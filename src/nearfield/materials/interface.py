@@ -14,16 +14,20 @@ from nearfield.errors import InputError
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Model
 from nearfield.model.predictor import Predictor
+from nearfield.model.schema import Part
 from nearfield.results import Result
 from nearfield.study.any_table import load_any_table
 from nearfield.study.candidates import AUTO_MEMBERS, general_candidates
 from nearfield.study.plan import Plan, default_plan, holdout_plan
+from nearfield.study.questions import Question, one_per_target
 from nearfield.study.run import Study
 from nearfield.study.settings import Settings
 from nearfield.tables import Table
 
 if TYPE_CHECKING:
+    from nearfield.decide.limits import Formula
     from nearfield.explain.explanation import Explanation, Reference
+    from nearfield.materials.limits_file import LimitsFile
     from nearfield.report.page import Section
 
 Demo = Callable[[Path, int], Result]
@@ -34,6 +38,8 @@ class Material:
     """The registry gives each material its name. `details` are a material's own, and only it reads them."""
 
     settings_type: ClassVar[type[Settings]] = Settings
+    stored_parts: ClassVar[Sequence[Part]] = ()
+    """Its own classes that a saved model may hold, such as its reader."""
     paper_reference: ClassVar["Reference"] = "mean"
     """What its paper measures Shapley values from."""
 
@@ -42,6 +48,21 @@ class Material:
     def knows(self, header: str) -> bool:
         """Return whether a text is a header of this material's vocabulary."""
         return False
+
+    def columns_needed(self, settings: Any) -> list[str]:
+        """Return the names of the columns that the settings ask for, which may be on different sheets."""
+        return [*settings.targets, *(settings.features or [])]
+
+    def has_column(self, table: Table, name: str) -> bool:
+        return table.find(name) is not None
+
+    def target_by_target(self, settings: Any) -> list[Settings]:
+        """Return settings that each ask for no more than one sheet's results."""
+        return [settings.model_copy(update={"target": name}) for name in settings.targets] or [settings]
+
+    def questions(self, table: Table, settings: Any) -> list[Question]:
+        """Return a question for each target. The methods below get one question's table and settings."""
+        return one_per_target(table, settings)
 
     def load(self, table: Table, settings: Any) -> Dataset:
         """Turn a table into rows to model, with the reader that will read new rows alike."""
@@ -107,6 +128,14 @@ class Material:
     def counting_as_others(self, model: Model, names: Sequence[str]) -> Model:
         """Return the model, counting these components as Others if it never saw them."""
         raise InputError(f"The model of {model.target.title} has no composition. Leave out `count_as_others`.")
+
+    def formula(self, text: str, unit: str, retention: Mapping[str, float]) -> "Formula":
+        """Return a limit that depends on the composition, such as "SO3", in `unit` and before any loss on melting."""
+        raise InputError(f'"{text}" is not a number, and this model has no composition for it to depend on.')
+
+    def draw_region(self, region: "LimitsFile", count: int, rng: np.random.Generator) -> pd.DataFrame:
+        """Return compositions spread evenly over a region."""
+        raise InputError("`region` bounds a composition, and this model has none. Use `bounds`.")
 
     # What ships with it
 

@@ -1,17 +1,26 @@
 """Finding a model by what the user calls it: a file, a folder, or the name of a built-in one."""
 
 import re
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
+
+import numpy as np
 
 from nearfield.errors import InputError
+from nearfield.materials.format_1 import migrate_model
 from nearfield.materials.registry import MATERIALS, find_material
 from nearfield.model.model import Model
-from nearfield.model.storage import FILE_NAME, read_model
+from nearfield.model.schema import Part
+from nearfield.model.storage import FILE_NAME, read_model, write_model
 from nearfield.options import About
+from nearfield.tables import read_toml, split_header
+from nearfield.tables.headers import header_key
 
-ModelSource = str | Path | Model
+INDEX = "targets.toml"
+Choice = TypeVar("Choice")
+ModelSource = str | Path | Model | Mapping[str, Model]
 ModelArgument = Annotated[
     ModelSource,
     About("A study's folder, a model.nearfield file, or a built-in model.", "MODEL", "model", argument=True),
@@ -20,12 +29,49 @@ ModelArgument = Annotated[
 _BUILT_IN = re.compile(r"[a-z]{2,}:[\w -]+", re.IGNORECASE)
 
 
-def load_model(model: ModelSource) -> Model:
-    """Return a built-in model, or open a saved one and check that it still gives the answers that it did."""
+def load_models(model: ModelSource) -> dict[str, Model]:
+    """Return the models of a study of several targets, by each target as it was typed; or else one model, under ""."""
+    if isinstance(model, Mapping):
+        return dict(model)
+    files = _files_by_target(model)
+    return {target: _read(file) for target, file in files.items()} if files else {"": load_model(model)}
+
+
+def _files_by_target(model: ModelSource) -> dict[str, Path]:
+    if not isinstance(model, str | PathLike) or not (Path(model) / INDEX).is_file():
+        return {}
+    from nearfield.study.several import TargetIndex
+
+    folders = read_toml(Path(model) / INDEX, TargetIndex).folders
+    return {target: Path(model) / folder / FILE_NAME for target, folder in folders.items()}
+
+
+def _chosen(by_target: Mapping[str, Choice], target: str | None, name: str) -> Choice:
+    spellings = {header_key(text): key for key in by_target for text in (split_header(key)[0], key)}
+    if header_key(target or "") not in spellings:
+        remedy = "Name one with `target`, or give its own folder."
+        raise InputError(f"{name}: has models of {', '.join(by_target)}. {remedy}")
+    return by_target[spellings[header_key(target or "")]]
+
+
+def load_model(model: ModelSource, target: str | None = None) -> Model:
+    """Return a built-in model, or open a saved one and check that it still gives the answers that it did.
+
+    `target` chooses among the models of a study of several targets.
+    """
+    if isinstance(model, Mapping):
+        return _chosen(model, target, "The study")
+    if files := _files_by_target(model):
+        return _read(_chosen(files, target, str(model)))
+    loaded = _one_model(model)
+    return _chosen({loaded.target.title: loaded}, target, str(model)) if target else loaded
+
+
+def _one_model(model: str | Path | Model) -> Model:
     if isinstance(model, Model):
         return model
     if (path := model_path(model)) is not None:
-        return read_model(path)
+        return _read(path)
     names = []
     for material in map(find_material, MATERIALS):
         if str(model).lower() in material.built_in_names():
@@ -36,11 +82,24 @@ def load_model(model: ModelSource) -> Model:
 
 def model_path(model: ModelSource, folder: Path = Path()) -> Path | None:
     """Return the file behind a model that was given as that file or as its folder, counting from `folder`."""
-    if isinstance(model, Model):
+    if isinstance(model, Model | Mapping):
         return None
     if not isinstance(model, str | PathLike):
         raise InputError(f"A {type(model).__name__} is not a model. Give `study.model`, a model's file or its folder.")
     path = folder / model
     if _BUILT_IN.fullmatch(str(model)) and not path.exists():
         return None
-    return path / FILE_NAME if path.is_dir() else path
+    return path / FILE_NAME if path.is_dir() and not (path / INDEX).is_file() else path
+
+
+def save_model(model: Model, path: Path, examples: np.ndarray) -> None:
+    """Write the model, and its answers for a few of the feature rows `examples`."""
+    write_model(model, path, examples, _stored_parts)
+
+
+def _read(path: Path) -> Model:
+    return read_model(path, _stored_parts, migrate_model)
+
+
+def _stored_parts(material: str) -> Sequence[Part]:
+    return find_material(material).stored_parts

@@ -38,6 +38,7 @@ PARTS = [
         "nearfield.validation.intervals:Intervals",
         "above below growth tilt centre_range mean_square_error noise",
     ),
+    Part("errors of log odds", "nearfield.validation.log_odds:LogOddsErrors", "constant quadratic usual_distance"),
     Part("ranges", "nearfield.validation.applicability:Applicability", "space low high gaps_allowed farthest"),
     # Preparing the features
     Part("predictor", "nearfield.model.predictor:Predictor", "steps estimator"),
@@ -101,6 +102,19 @@ PARTS = [
     Part("robust line", "nearfield.models.robust_trees:RobustLine", "penalty", learnt="terms coefficients=coef"),
     Part("line and trees", "nearfield.models.robust_trees:RobustTrees", "seed=random_state", learnt="line trees"),
     # Estimators made of others
+    Part(
+        "temperature law",
+        "nearfield.models.temperature:TemperatureLaw",
+        "level slope column curved scale offset",
+        learnt="reference T0 coupling common_slope level slope",
+    ),
+    Part("log odds", "nearfield.models.calibrated:LogOdds", "quadratic", learnt="terms coefficients=coef"),
+    Part(
+        "calibration",
+        "nearfield.models.calibrated:Calibrated",
+        "members seed=random_state",
+        learnt="scorers slopes intercept",
+    ),
     Part("mean", "nearfield.models.mean:MeanOf", "members", learnt="members"),
     Part("blend", "nearfield.models.blend:Blend", "members folds seed=random_state", learnt="members weights"),
     Part("blend on extremes", "nearfield.validation.extremes:ExtremesBlend", "members space", learnt="members weights"),

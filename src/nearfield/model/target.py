@@ -4,24 +4,28 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.special import exp10, expit, logit
+
+_TO_MODELLED = {"ln": np.log, "log10": np.log10, "logit": logit}
+_TO_NATURAL = {"ln": np.exp, "log10": exp10, "logit": expit}
 
 
 @dataclass(frozen=True)
 class Target:
+    """With the transform `logit`, the target is the probability of a yes, and is modelled as its log odds."""
+
     name: str
     unit: str = ""
-    transform: Literal["none", "ln", "log10"] = "none"
+    transform: Literal["none", "ln", "log10", "logit"] = "none"
 
     def modelled(self, values: np.ndarray) -> np.ndarray:
         """Return values in the target's own unit on the modelled scale."""
-        return values if self.transform == "none" else {"ln": np.log, "log10": np.log10}[self.transform](values)
+        return values if self.transform == "none" else _TO_MODELLED[self.transform](values)
 
     def natural(self, modelled: np.ndarray) -> np.ndarray:
         """Return modelled values in the target's own unit."""
-        if self.transform == "none":
-            return modelled
         with np.errstate(over="ignore"):
-            return np.exp(modelled) if self.transform == "ln" else np.power(10.0, modelled)
+            return modelled if self.transform == "none" else _TO_NATURAL[self.transform](modelled)
 
     @property
     def title(self) -> str:
@@ -29,4 +33,6 @@ class Target:
 
     @property
     def modelled_title(self) -> str:
+        if self.transform == "logit":
+            return f"log odds of {self.name}"
         return self.title if self.transform == "none" else f"{self.transform} {self.title}"

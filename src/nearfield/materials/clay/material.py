@@ -22,6 +22,7 @@ from nearfield.materials.clay.candidates import (
 from nearfield.materials.clay.dataset import load_experiments
 from nearfield.materials.clay.demos import demo_clay
 from nearfield.materials.clay.inputs import FILLED_BY, SORPTION, read_header
+from nearfield.materials.clay.parts import PARTS
 from nearfield.materials.clay.proposals import propose_diffusion
 from nearfield.materials.clay.protocol import Version
 from nearfield.materials.clay.reader import ClayReader
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 
 class Bentonite(Material):
     settings_type = ClaySettings
+    stored_parts = PARTS
     paper_reference = "table"
 
     def knows(self, header: str) -> bool:

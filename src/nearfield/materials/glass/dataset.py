@@ -10,7 +10,14 @@ from nearfield.curation.outliers import extreme_values
 from nearfield.materials.glass.composition import ROUNDING_TOLERANCE, Composition, read_composition
 from nearfield.materials.glass.reader import GlassReader, GlassSpace
 from nearfield.materials.glass.settings import GlassSettings
-from nearfield.materials.glass.vht import RATE_UNIT, VhtTests, depth_slopes, read_vht, shorter_test_deeper
+from nearfield.materials.glass.vht import (
+    DEFAULT_DENSITY,
+    RATE_UNIT,
+    VhtTests,
+    depth_slopes,
+    read_vht,
+    shorter_test_deeper,
+)
 from nearfield.model.dataset import Action, Dataset
 from nearfield.model.reader import describe_column, text_codes
 from nearfield.model.target import Target
@@ -46,12 +53,13 @@ def load_glasses(table: Table, settings: GlassSettings) -> Dataset:
 
 
 def _tests(table: Table, settings: GlassSettings) -> VhtTests:
-    return read_vht(table, settings.depth or "", settings.days or 0.0, settings.density)
+    density = DEFAULT_DENSITY if settings.density is None else settings.density
+    return read_vht(table, settings.depth or "", settings.days or 0.0, density)
 
 
 def _reader(table: Table, settings: GlassSettings) -> tuple[GlassReader, Composition]:
     conditions = list(dict.fromkeys(map(table.column, settings.conditions or [])))
-    target = table.column(settings.target or settings.depth or "")
+    target = table.column(settings.single_target or settings.depth or "")
     if target in conditions:
         raise table.error("is the target, so it cannot be a condition too. Take it out of `conditions`.", column=target)
     composition = read_composition(table, settings.basis, [target, *conditions])

@@ -1,6 +1,7 @@
 """The glass study."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,14 +14,16 @@ from nearfield.decide.verdicts import Scatter
 from nearfield.errors import InputError
 from nearfield.materials.glass.candidates import AUTO_MEMBERS, glass_candidates
 from nearfield.materials.glass.dataset import load_glasses
-from nearfield.materials.glass.demos import demo_glass, demo_vht
-from nearfield.materials.glass.formulation.example import demo_formulate
+from nearfield.materials.glass.knowledge.properties import BUILT_IN_NAMES
 from nearfield.materials.glass.lumping import counting_as_others
 from nearfield.materials.glass.oxides import component, is_component
+from nearfield.materials.glass.parts import PARTS
 from nearfield.materials.glass.proposals import propose_glasses
+from nearfield.materials.glass.questions import glass_questions, one_at_a_time
 from nearfield.materials.glass.reader import GlassReader, GlassSpace
 from nearfield.materials.glass.scatter import composition_scatter
 from nearfield.materials.glass.settings import GlassSettings
+from nearfield.materials.glass.temperature import following_law, wide_columns
 from nearfield.materials.interface import Demo, Material
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Model
@@ -28,18 +31,35 @@ from nearfield.models.fitting import errors, grouped_folds
 from nearfield.parallel import run_tasks
 from nearfield.study.cross_validation import fit_fold, gather
 from nearfield.study.plan import PAPER_MODELS, Plan
+from nearfield.study.questions import Question
 from nearfield.study.run import Study
+from nearfield.study.settings import Settings
 from nearfield.tables import Table
 
 if TYPE_CHECKING:
+    from nearfield.decide.limits import Formula
+    from nearfield.materials.limits_file import LimitsFile
     from nearfield.report.page import Section
 
 
 class Glass(Material):
     settings_type = GlassSettings
+    stored_parts = PARTS
 
     def knows(self, header: str) -> bool:
         return is_component(header)
+
+    def columns_needed(self, settings: GlassSettings) -> list[str]:
+        return [*settings.targets, *settings.own_columns]
+
+    def has_column(self, table: Table, name: str) -> bool:
+        return super().has_column(table, name) or bool(wide_columns(table, name))
+
+    def target_by_target(self, settings: GlassSettings) -> list[Settings]:
+        return one_at_a_time(settings)
+
+    def questions(self, table: Table, settings: GlassSettings) -> list[Question]:
+        return glass_questions(table, settings)
 
     def load(self, table: Table, settings: GlassSettings) -> Dataset:
         return load_glasses(table, settings)
@@ -58,6 +78,12 @@ class Glass(Material):
         elif settings.eliminate or settings.paper:
             steps.append(Elimination(data.space))
         return steps
+
+    def plan(self, data: Dataset, settings: GlassSettings) -> Plan:
+        plan = super().plan(data, settings)
+        if settings.law in (None, "none"):
+            return plan
+        return replace(plan, candidates=following_law(plan.candidates, data, str(settings.law)))
 
     def paper_plan(self, data: Dataset, settings: GlassSettings) -> Plan:
         """Drop the rows that all four models miss grossly, then run the repeated hold-out."""
@@ -85,7 +111,28 @@ class Glass(Material):
     def counting_as_others(self, model: Model, names: Sequence[str]) -> Model:
         return counting_as_others(model, names)
 
+    def formula(self, text: str, unit: str, retention: Mapping[str, float]) -> "Formula":
+        from nearfield.materials.glass.oxide_formula import read_oxide_formula
+
+        return read_oxide_formula(text, unit, retention)
+
+    def draw_region(self, region: "LimitsFile", count: int, rng: np.random.Generator) -> pd.DataFrame:
+        from nearfield.materials.glass.region import read_region
+
+        return read_region(region).draw(count, rng)
+
+    def built_in_names(self) -> list[str]:
+        return BUILT_IN_NAMES
+
+    def built_in(self, name: str) -> Model:
+        from nearfield.materials.glass.knowledge.built_in import built_in_model
+
+        return built_in_model(name)
+
     def demos(self) -> dict[str, Demo]:
+        from nearfield.materials.glass.demos import demo_glass, demo_vht
+        from nearfield.materials.glass.formulation.example import demo_formulate
+
         return {"glass": demo_glass, "vht": demo_vht, "formulate": demo_formulate}
 
 

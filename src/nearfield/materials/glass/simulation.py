@@ -127,6 +127,7 @@ def simulate_vht_with_truth(seed: int = 0) -> SimulatedVht:
             **{f"{oxide} (wt%)": column for oxide, column in zip(OXIDES, percent[glass].T, strict=True)},
             "depth (µm)": [_as_reported(depth) for depth in np.exp(ln_rate) / alteration_rate(1, days)],
             "days": days,
+            "simulated": True,
         }
     )
     return SimulatedVht(table, truth[glass], outliers)

@@ -1,0 +1,74 @@
+"""What a study writes: its report, its models, its study file and its results."""
+
+from pathlib import Path
+
+import pandas as pd
+import tomli_w
+
+from nearfield.api.explain import study_sections
+from nearfield.files import RESULTS, output_folder
+from nearfield.materials.registry import find_material
+from nearfield.materials.saved import INDEX, save_model
+from nearfield.model.storage import FILE_NAME
+from nearfield.options import TableSource
+from nearfield.report.outcomes import outcome_section
+from nearfield.report.page import Listing, Page, Section, write_page
+from nearfield.report.several import several_page
+from nearfield.report.study import study_page
+from nearfield.study import file as study_file
+from nearfield.study.outcomes import OutcomeStudy
+from nearfield.study.questions import Question
+from nearfield.study.run import Study
+from nearfield.study.settings import Settings
+from nearfield.study.several import Studies, TargetIndex
+from nearfield.tables import Table, write_csv
+
+
+def write_outputs(
+    material: str,
+    result: Study | OutcomeStudy | Studies,
+    questions: list[Question],
+    table: Table,
+    source: TableSource,
+    settings: Settings,
+    study_path: Path | None,
+) -> None:
+    """Write everything into `settings.out`. `table` is what was read from `source`."""
+    out = Path(settings.out or "")
+    page = _page(material, result, "a DataFrame" if isinstance(source, pd.DataFrame) else Path(source).name)
+    derived = [x.derived.assign(target=x.name) for x in questions if x.derived is not None]
+    if derived:
+        caption = "Each target as it was computed from the raw measurements"
+        page.sections.append(Section("Computed targets", [Listing("computed", caption, pd.concat(derived), True)]))
+    inputs = [source, study_path, *(getattr(settings, key) for key in settings.paths())]
+    with output_folder(out, inputs=inputs) as folder:
+        _save_models(result, folder)
+        write_page(page, folder, settings.figures)
+        if isinstance(source, pd.DataFrame):
+            source, written = out / "tables" / "input.csv", folder / "tables" / "input.csv"
+            write_csv(table.cells, written)
+        else:
+            written = Path(source)
+        if study_path is None or study_path.resolve() != (out / study_file.FILE_NAME).resolve():
+            content = study_file.study_file_text(material, Path(source), out, settings, written)
+            (folder / study_file.FILE_NAME).write_text(content, encoding="utf-8")
+        (folder / RESULTS).write_text(result.to_json(), encoding="utf-8")
+
+
+def _page(material: str, result: Study | OutcomeStudy | Studies, table_name: str) -> Page:
+    if isinstance(result, Studies):
+        return several_page(result, table_name)
+    if isinstance(result, OutcomeStudy):
+        title = f"{result.data.target.name}, from {table_name}"
+        return Page(title, result.summary, [outcome_section(result)], result.warnings, result.model.simulated)
+    return study_page(result, table_name, [*find_material(material).study_sections(result), *study_sections(result)])
+
+
+def _save_models(result: Study | OutcomeStudy | Studies, folder: Path) -> None:
+    if not isinstance(result, Studies):
+        save_model(result.model, folder / FILE_NAME, result.data.X)
+        return
+    for name, study in result.studies.items():
+        (folder / result.folders[name]).mkdir()
+        _save_models(study, folder / result.folders[name])
+    (folder / INDEX).write_text(tomli_w.dumps(TargetIndex(folders=result.folders).model_dump()), encoding="utf-8")

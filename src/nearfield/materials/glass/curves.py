@@ -1,0 +1,146 @@
+"""A property against temperature, and the temperature at which it takes a value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+
+from nearfield.errors import InputError
+from nearfield.files import RESULTS, output_folder
+from nearfield.materials.glass.temperature import TEMPERATURE, celsius_from, temperature_column, temperature_feature
+from nearfield.materials.saved import ModelArgument, load_model, model_path
+from nearfield.model.model import Model
+from nearfield.model.reader import Rows
+from nearfield.notices import command, note, warn
+from nearfield.options import About, GivenBasis, Level, OutFolder, Sheet, TableArgument
+from nearfield.parallel import workers
+from nearfield.results import Result
+from nearfield.study.questions import without
+from nearfield.study.response import row_labels
+from nearfield.study.settings import Settings
+from nearfield.tables import quantity, read_table
+from nearfield.tables.cells import is_number
+
+MOST_GLASSES = 2000
+# In kelvin: the spacing of the curve's points, and how far it runs past the measured temperatures.
+STEP, BEYOND = 10, 100
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TemperatureCurves(Result):
+    """`curves` has a row per glass and temperature, and `temperatures` one per glass and value asked for."""
+
+    title: str
+    logarithmic: bool
+    level: float
+    simulated: bool
+    curves: pd.DataFrame
+    temperatures: pd.DataFrame
+
+    @property
+    def summary(self) -> list[str]:
+        low, high = self.curves[TEMPERATURE].agg(["min", "max"])
+        return [f"{self.title} from {low:g} to {high:g} °C, with {self.level:.0%} intervals for a new measurement."]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return (
+            {"temperatures": self.temperatures, "curves": self.curves}
+            if len(self.temperatures)
+            else {"curves": self.curves}
+        )
+
+    @property
+    def piped_table(self) -> pd.DataFrame:
+        return self.shown_tables[0]
+
+
+@command
+@workers(1)
+def curve(
+    model: ModelArgument,
+    table: TableArgument,
+    *,
+    at: Annotated[
+        Sequence[float | str], About('Give the temperature at these values, such as 10 or "100 P".', "X,...")
+    ] = (),
+    target: Annotated[str | None, About("Which model, in a folder of several.", "NAME")] = None,
+    basis: GivenBasis = None,
+    level: Level = 0.9,
+    sheet: Sheet = None,
+    out: OutFolder = None,
+) -> TemperatureCurves:
+    """Return each glass's curve against temperature with its band, and the temperature at each value in `at`."""
+    loaded = load_model(model, target)
+    if (column := temperature_feature(loaded.space)) is None:
+        raise InputError(f"The model of {loaded.target.title} does not know temperature. Fit values at several.")
+    for caution in loaded.cautions:
+        warn(caution)
+    source = read_table(table, sheet=sheet, known=loaded.reader.knows, every_row=True)
+    if len(source) > MOST_GLASSES:
+        raise source.error(f"has {len(source):,} glasses, and curves are drawn for {MOST_GLASSES:,}. Split the table.")
+    if own := temperature_column(source.columns):
+        note(f'"{own}" is not used: each curve runs over all temperatures.', file=source.name, column=own)
+        source = without(source, {own})
+    header, measured = loaded.space.names[column], loaded.applicability
+    rows = loaded.reader.read(replace(source, cells=source.cells.assign(**{header: measured.high[column]})), basis)
+    scale, offset = celsius_from(f"{header} ({unit})" if (unit := loaded.space.features[column].unit) else header)
+    low, high = (STEP * round((scale * end[column] + offset) / STEP) for end in (measured.low, measured.high))
+    celsius = np.arange(low - BEYOND, high + BEYOND + 1, STEP, dtype=float)
+    curves = _curves(loaded, rows, column, (celsius - offset) / scale, level)
+    curves.insert(0, TEMPERATURE, np.tile(celsius, len(source)))
+    curves.insert(0, "glass", np.repeat(row_labels(source, Settings()), len(celsius)))
+    values = [_value(text, loaded) for text in ([at] if isinstance(at, str | int | float) else at)]
+    glasses = [curves.iloc[start : start + len(celsius)] for start in range(0, len(curves), len(celsius))]
+    temperatures = pd.DataFrame([_temperature_at(glass, value, loaded) for glass in glasses for value in values])
+    logarithmic = loaded.target.transform != "none"
+    result = TemperatureCurves(loaded.target.title, logarithmic, level, loaded.simulated, curves, temperatures)
+    if out is not None:
+        from nearfield.materials.glass.report import curves_page
+        from nearfield.report.page import write_page
+
+        with output_folder(out, inputs=[table, model_path(model)]) as folder:
+            write_page(curves_page(result), folder)
+            (folder / RESULTS).write_text(result.to_json(), encoding="utf-8")
+    return result
+
+
+def _curves(model: Model, rows: Rows, column: int, temperatures: np.ndarray, level: float) -> pd.DataFrame:
+    X = np.repeat(rows.X, len(temperatures), axis=0)
+    X[:, column] = np.tile(temperatures, len(rows.X))
+    outside = None if rows.outside is None else np.repeat(rows.outside, len(temperatures))
+    return model.predict(Rows(X, outside), level)[["predicted", "lower", "upper", "in_domain", "note"]]
+
+
+def _value(text: float | str, model: Model) -> float:
+    value = float(text) if not isinstance(text, str) or is_number(text) else quantity(text, model.target.unit)
+    if not np.isfinite(value) or (value <= 0 and model.target.transform != "none"):
+        raise InputError(f"`at` is {text}. Give a value of {model.target.title} itself, not its logarithm.")
+    return value
+
+
+def _temperature_at(glass: pd.DataFrame, value: float, model: Model) -> dict[str, object]:
+    """The interval runs between the temperatures at which the two edges of the band cross the value."""
+    celsius, wanted = glass[TEMPERATURE].to_numpy(), float(model.target.modelled(np.array(value)))
+
+    def crossing(name: str) -> float:
+        excess = model.target.modelled(glass[name].to_numpy()) - wanted
+        steps = np.flatnonzero((excess[:-1] > 0) != (excess[1:] > 0))
+        if len(steps) != 1:
+            return np.nan
+        return float(celsius[steps[0]] + STEP * excess[steps[0]] / (excess[steps[0]] - excess[steps[0] + 1]))
+
+    found, ends = crossing("predicted"), [crossing("lower"), crossing("upper")]
+    lower, upper = ends if glass["predicted"].iloc[0] > glass["predicted"].iloc[-1] else reversed(ends)
+    row = {
+        "glass": glass["glass"].iloc[0],
+        model.target.title: value,
+        TEMPERATURE: found,
+        "lower": lower,
+        "upper": upper,
+    }
+    if np.isnan(found):
+        return row | {"in_domain": False, "note": f"not reached just once from {celsius[0]:g} to {celsius[-1]:g} °C"}
+    return row | glass.iloc[int(np.abs(celsius - found).argmin())][["in_domain", "note"]].to_dict()

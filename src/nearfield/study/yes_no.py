@@ -1,0 +1,58 @@
+"""A result that is yes or no, as it stands in a table."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from nearfield.errors import InputError
+from nearfield.model.dataset import Dataset
+from nearfield.model.target import Target
+from nearfield.study.questions import Question
+from nearfield.tables import split_header
+
+FEWEST_OF_EACH = 5
+# The log odds that stand for a measured yes or no: beyond any that a table could support.
+CERTAIN = 12.0
+_ANSWERS = {
+    **dict.fromkeys(
+        ["yes", "y", "true", "present", "detected", "positive", "formed", "fail", "failed", "+", "1", "1.0"], 1
+    ),
+    **dict.fromkeys(
+        ["no", "n", "false", "absent", "not detected", "negative", "none", "pass", "passed", "0", "0.0"], 0
+    ),
+}
+_NOT_TESTED = ["", "-", "?", "n/a", "na", "n.a", "not tested", "not measured", "#n/a"]
+
+
+def as_yes_no(question: Question) -> tuple[Question, Target] | None:
+    """Return the question with 1 for each yes and 0 for each no, and its target; or None if it measures a number."""
+    table, settings = question.table, question.settings
+    if (column := table.find(settings.single_target) if settings.target else None) is None:
+        return None
+    cells = table.cells[column]
+    texts = pd.Series([("" if pd.isna(cell) else str(cell)).strip().casefold().rstrip(".") for cell in cells])
+    answers = texts.map(_ANSWERS | ({"-": 0} if (texts == "+").any() else {}))
+    stray = answers.isna() & ~texts.isin(_NOT_TESTED)
+    in_words = answers.notna() & ~texts.str.match(r"\d")
+    if answers.nunique() < 2 or (stray.any() and in_words.sum() <= stray.sum()):
+        return None
+    if stray.any():
+        row = int(stray.argmax())
+        raise table.error(
+            f'"{cells.iloc[row]}" is neither yes nor no. Write one, or leave it empty.', row=row, column=column
+        )
+    if (rarer := int(answers.value_counts().min())) < FEWEST_OF_EACH:
+        cause = f"has only {rarer} of its rarer outcome, and a probability needs {FEWEST_OF_EACH} of each."
+        raise table.error(f"{cause} Add tests on the other side of the boundary.", column=column)
+    for name in ("log", "paper", "tune", "extrapolate", "noise", "limit"):
+        if getattr(settings, name):
+            raise InputError(f'"{column}" is yes or no, and `{name}` is for numbers. Leave it out.')
+    unit = "probability of a fail" if texts.str.startswith("fail").any() else "probability"
+    table = replace(table, cells=table.cells.assign(**{column: answers.to_numpy(float)}))
+    numeric = replace(question, table=table, settings=settings.model_copy(update={"log": False}))
+    return numeric, Target(split_header(column)[0], unit, "logit")
+
+
+def as_log_odds(data: Dataset, target: Target) -> Dataset:
+    return replace(data, target=target, y=np.where(data.y > 0.5, CERTAIN, -CERTAIN))
