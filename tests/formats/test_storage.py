@@ -1,5 +1,6 @@
 import io
 import json
+import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from zipfile import ZipFile
@@ -18,6 +19,7 @@ from nearfield.model.predictor import Predictor, fit_predictors
 from nearfield.model.schema import Part, from_data, to_data
 from nearfield.model.storage import save_model
 from nearfield.study.candidates import MEANINGS
+from nearfield.study.file import read_study_file
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.intervals import Intervals
 
@@ -170,3 +172,13 @@ def test_a_model_whose_answers_have_shifted_is_refused(glass_study, monkeypatch,
     monkeypatch.setattr(owner, method, shifted(getattr(owner, method)))
     with pytest.raises(nearfield.InputError, match=f"no longer gives the {answer}"):
         nearfield.load_model(glass_study[1])
+
+
+def test_a_study_file_holds_neither_defaults_nor_what_belongs_to_the_run(glass_study, tmp_path, caplog):
+    text = (glass_study[1] / "study.toml").read_text(encoding="utf-8")
+    written = tomllib.loads(text)
+    assert written.items() >= {"format": 2, "basis": "wt", "log": True, "folds": 3, "seed": 0}.items()
+    assert not {"jobs", "scheduler", "out", "density", "paper"} & set(written)
+    (tmp_path / "study.toml").write_text(text + "jobs = 64\n", encoding="utf-8")
+    assert "jobs" not in read_study_file(tmp_path / "study.toml", None)[2]
+    assert "`jobs` is not used" in caplog.text
