@@ -13,8 +13,8 @@ import tomli_w
 
 import nearfield
 from nearfield.materials.format_1 import migrate_settings
+from nearfield.materials.saved import save_model
 from nearfield.model.predictor import fit_predictors
-from nearfield.model.storage import save_model
 from nearfield.study.file import read_study_file
 from nearfield.tables import read_table
 from nearfield.transport.saved_fit import load_fit
@@ -76,12 +76,12 @@ def test_a_stored_model_saved_again_keeps_its_answers_and_loses_its_table(name, 
         (
             "glass",
             {"target": "PCT", "log": False, "paper": False, "density": 2.65, "jobs": 8, "scheduler": "tcp://head:8786"},
-            {"target": "PCT", "log": False, "start_from": "none"},
+            {"target": "PCT", "log": False, "start_from": "none", "law": "none"},
         ),
         (
             "glass",
             {"depth": "d", "days": 24, "log": False, "density": 2.8},
-            {"depth": "d", "days": 24, "density": 2.8, "start_from": "none"},
+            {"depth": "d", "days": 24, "density": 2.8, "start_from": "none", "law": "none"},
         ),
         ("clay", {"log": False, "cutoff": 8.0, "sorption": False, "paper": True}, {"paper": True}),
         ("table", {"target": "y"}, {"target": "y", "log": False}),

@@ -14,10 +14,10 @@ from hypothesis.extra import numpy as arrays
 
 import nearfield
 from nearfield.materials.glass.material import Glass
+from nearfield.materials.saved import save_model
 from nearfield.model.archive import Archive
 from nearfield.model.predictor import Predictor, fit_predictors
 from nearfield.model.schema import Part, from_data, to_data
-from nearfield.model.storage import save_model
 from nearfield.study.candidates import MEANINGS
 from nearfield.study.file import read_study_file
 from nearfield.validation.applicability import Applicability

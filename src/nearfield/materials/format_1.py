@@ -46,7 +46,7 @@ def migrate_settings(material: str, settings: dict[str, Any]) -> dict[str, Any]:
     defaults = _THEN["written_defaults"].items()
     kept = {key: x for key, x in settings.items() if (key, x) not in defaults and key not in ("jobs", "scheduler")}
     if material == "glass":
-        kept.setdefault("start_from", "none")
+        kept = {"start_from": "none", "law": "none"} | kept
     if material == "clay" or "depth" in settings:
         kept.pop("log", None)  # These were modelled in logarithms whatever it said.
     else:

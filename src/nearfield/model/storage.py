@@ -30,10 +30,6 @@ def _bridge_parts(material: str) -> Sequence[Part]:
     return [] if material == "table" else resolve_name(f"nearfield.materials.{material}.parts:PARTS")
 
 
-def _bridge_migration(*arguments: Any) -> dict[str, Any]:
-    return resolve_name("nearfield.materials.format_1:migrate_model")(*arguments)
-
-
 def save_model(model: Model, path: Path, examples: np.ndarray, table_csv: str = "") -> None:
     write_model(model, path, examples, _bridge_parts)
 
@@ -54,7 +50,7 @@ def write_model(model: Model, path: Path, examples: np.ndarray, parts_of: PartsO
     archive.write(path)
 
 
-def read_model(path: Path, parts_of: PartsOf = _bridge_parts, migrate: Migration = _bridge_migration) -> Model:
+def read_model(path: Path, parts_of: PartsOf, migrate: Migration) -> Model:
     """Open a saved model, and check that it is unaltered and still gives the answers that it did."""
     try:
         return _read(path, parts_of, migrate)

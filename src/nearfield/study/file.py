@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, Literal
 
 import tomli_w
@@ -30,11 +29,7 @@ class _StudyFile(BaseModel):
     table_sha256: str | None = None
 
 
-def _bridge_migration(*arguments: Any) -> dict[str, Any]:
-    return resolve_name("nearfield.materials.format_1:migrate_settings")(*arguments)
-
-
-def read_study_file(path: Path, migrate: Migration = _bridge_migration) -> tuple[str, Path, dict[str, Any]]:
+def read_study_file(path: Path, migrate: Migration) -> tuple[str, Path, dict[str, Any]]:
     """Return the material's name, the table's path, and the settings, whose paths count from the file."""
     content = read_toml(path, _StudyFile)
     table = path.parent / content.table

@@ -9,9 +9,10 @@ import numpy as np
 from nearfield.errors import InputError
 from nearfield.files import output_file
 from nearfield.materials.glass.imported.file import Publication, published_model
+from nearfield.materials.saved import save_model
 from nearfield.model.model import Model
 from nearfield.model.recheck import CHECKED_ROWS
-from nearfield.model.storage import FILE_NAME, save_model
+from nearfield.model.storage import FILE_NAME
 from nearfield.notices import command, report_progress, warn
 from nearfield.options import About, NewFolder, TomlSource
 from nearfield.tables import read_toml
