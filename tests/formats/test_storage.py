@@ -175,6 +175,7 @@ def test_a_model_whose_answers_have_shifted_is_refused(glass_study, monkeypatch,
 
 
 def test_a_study_file_holds_neither_defaults_nor_what_belongs_to_the_run(glass_study, tmp_path, caplog):
+    caplog.set_level("INFO", "nearfield")
     text = (glass_study[1] / "study.toml").read_text(encoding="utf-8")
     written = tomllib.loads(text)
     assert written.items() >= {"format": 2, "basis": "wt", "log": True, "folds": 3, "seed": 0}.items()

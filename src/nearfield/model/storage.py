@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -18,7 +18,7 @@ from nearfield.model.schema import Part, UnknownPart, from_data, to_data
 
 FORMAT = 2
 FILE_NAME = "model.nearfield"
-_PACKAGES = ["nearfield", "numpy", "scipy", "scikit-learn", "lightgbm", "catboost"]
+_PACKAGES = ["nearfield", "numpy", "scipy", "scikit-learn", "lightgbm", "catboost", "xgboost", "xgboost-cpu"]
 
 PartsOf = Callable[[str], Sequence[Part]]
 """Returns a material's own parts, given its name."""
@@ -40,7 +40,7 @@ def write_model(model: Model, path: Path, examples: np.ndarray, parts_of: PartsO
         "format": FORMAT,
         "target": model.target.title,
         "simulated": model.simulated,
-        "packages": {package: version(package) for package in _PACKAGES},
+        "packages": {name: found.version for name in _PACKAGES for found in distributions(name=name)},
     }
     archive, parts, rows = Archive(), [*PARTS, *parts_of(model.domain)], checked_rows(model, examples)
     content = {"model": model, "checked_rows": rows, "answers": answers(model, rows)}
