@@ -67,7 +67,8 @@ PARTS = [
         "nearfield.models.gaussian_process:GaussianProcess",
         "kernel noise kernel_settings=hyperparameters seed=random_state",
         learnt="input_means=x_mean input_scales=x_scale value_mean=y_mean value_scale=y_scale "
-        "kernel_settings=hyperparameters centres weights",
+        "kernel_settings=hyperparameters centres weights intercept_variance",
+        neutral={"intercept_variance": 1.0},
     ),
     Part(
         "support vectors",
@@ -79,7 +80,8 @@ PARTS = [
         "local planes",
         "nearfield.models.local_linear:LocalLinear",
         "bandwidth shrinkage seed=random_state",
-        learnt="input_means=x_mean rotation window plane centres residuals",
+        learnt="input_means=x_mean rotation window plane centres residuals most_slopes",
+        neutral={"most_slopes": 20},
     ),
     Part(
         "network",
@@ -116,7 +118,13 @@ PARTS = [
         learnt="scorers slopes intercept",
     ),
     Part("mean", "nearfield.models.mean:MeanOf", "members", learnt="members"),
-    Part("blend", "nearfield.models.blend:Blend", "members folds seed=random_state", learnt="members weights"),
+    Part(
+        "blend",
+        "nearfield.models.blend:Blend",
+        "members folds seed=random_state must_win",
+        learnt="members weights",
+        neutral={"must_win": []},
+    ),
     Part("blend on extremes", "nearfield.validation.extremes:ExtremesBlend", "members space", learnt="members weights"),
     Part(
         "tuning",

@@ -1,5 +1,6 @@
 """A weighted mean of models, weighted by how they do on groups of rows that they have not seen."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,10 @@ from nearfield.models.fitting import Folds, errors, fit_copy, grouped_folds, hel
 SMALLEST_WEIGHT = 0.05
 # Between these multiples of the best member's error, the most that a member may weigh falls from 1 to 0. A worse one
 # earns weight by luck, and tends to extrapolate worst; a sudden cut would make the blend differ from fold to fold.
+# A member is judged by its error less one standard error, since on a few groups the best one is often just lucky.
 ERROR_RATIOS = (1.1, 1.3)
+# A clear win is by this many standard errors.
+CLEAR_WIN = 2.0
 # The pull towards equal weights, in groups' worth of evidence.
 PULL_TO_EQUAL = 8.0
 # More held-out rows than this would not change the weights, so a large table's further folds are skipped.
@@ -21,12 +25,19 @@ ENOUGH_ROWS = 1000
 
 
 class Blend(RegressorMixin, BaseEstimator):
-    """Fit `members` (a dict of name to estimator) and weight them on `folds` grouped folds of the training rows."""
+    """Fit `members` (a dict of name to estimator) and weight them on `folds` grouped folds of the training rows.
 
-    def __init__(self, members: dict[str, Any], folds: int = 3, random_state: int = 0) -> None:
+    A member named in `must_win` gets weight only if it clearly beats all the others. This suits a polynomial, which
+    now and then misses by far more than a few folds will show.
+    """
+
+    def __init__(
+        self, members: dict[str, Any], folds: int = 3, random_state: int = 0, must_win: Sequence[str] = ()
+    ) -> None:
         self.members = members
         self.folds = folds
         self.random_state = random_state
+        self.must_win = must_win
 
     def fit(
         self,
@@ -47,7 +58,8 @@ class Blend(RegressorMixin, BaseEstimator):
             rows = np.concatenate([test for _, test in folds])
             held_out = [held_out_predictions(member, X, y, folds, **facts)[rows] for member in self.members_.values()]
             sides = None if censoring is None else np.asarray(censoring)[rows]
-            weights = blend_weights(np.column_stack(held_out), y[rows], sides, groups[rows])
+            must_win = np.array([name in self.must_win for name in self.members])
+            weights = blend_weights(np.column_stack(held_out), y[rows], sides, groups[rows], must_win)
         self.weights_ = dict(zip(self.members, weights.tolist(), strict=True))
         return self
 
@@ -66,19 +78,24 @@ def _enough_of(folds: Folds, groups: np.ndarray) -> Folds:
 
 
 def blend_weights(
-    held_out: np.ndarray, y: np.ndarray, censoring: np.ndarray | None = None, groups: np.ndarray | None = None
+    held_out: np.ndarray,
+    y: np.ndarray,
+    censoring: np.ndarray | None = None,
+    groups: np.ndarray | None = None,
+    must_win: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return weights, none negative and summing to 1, for the columns of `held_out`.
 
     They give the least smoothed absolute error, and stay nearer to equal the fewer `groups` there are to judge by.
     """
-    own_errors = np.array([np.abs(errors(y, predicted, censoring)).mean() for predicted in held_out.T])
-    most = np.interp(own_errors, np.multiply(ERROR_RATIOS, own_errors.min() + np.finfo(float).tiny), [1, 0])
+    codes = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    sizes = np.array([np.abs(errors(y, predicted, censoring)) for predicted in held_out.T])
+    most = _greatest_weights(sizes, codes, np.zeros(len(sizes), bool) if must_win is None else must_win)
     able = most > 0
     # In units of the best member's error, so that the optimiser works alike on 1e-11 and on 1e3.
-    misses = (y[:, None] - held_out[:, able]) / (own_errors.min() or 1.0)
+    misses = (y[:, None] - held_out[:, able]) / (sizes[able].mean(axis=1).min() or 1.0)
     equal = most[able] / most.sum()
-    pull = PULL_TO_EQUAL / (len(y) if groups is None else len(np.unique(groups)))
+    pull = PULL_TO_EQUAL / (codes.max() + 1)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         error, unequal = errors(misses @ weights, np.zeros(len(y)), censoring), weights - equal
@@ -92,3 +109,23 @@ def blend_weights(
     weights[able] = minimize(loss, equal, jac=True, method="SLSQP", bounds=bounds, constraints=on_simplex).x
     weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0
     return weights / weights.sum()
+
+
+def _greatest_weights(sizes: np.ndarray, groups: np.ndarray, must_win: np.ndarray) -> np.ndarray:
+    """Return the most that each member may weigh, given a row of the `sizes` of its errors."""
+    own = sizes.mean(axis=1)
+    admitted = np.ones(len(own), bool)
+    if not must_win.all():
+        rival = np.where(must_win, np.inf, own).argmin()
+        admitted = ~must_win | (own + CLEAR_WIN * _standard_errors(sizes - sizes[rival], groups) < own[rival])
+    best = np.where(admitted, own, np.inf).argmin()
+    hopeful = own - _standard_errors(sizes - sizes[best], groups)
+    most = np.interp(hopeful, np.multiply(ERROR_RATIOS, own[best] + np.finfo(float).tiny), [1, 0])
+    return np.where(admitted, most, 0.0)
+
+
+def _standard_errors(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Return the standard error of the mean of each row of `values`, whose entries of one group vary together."""
+    totals = np.array([np.bincount(groups, row - row.mean()) for row in values])
+    count = totals.shape[1]
+    return np.sqrt((totals**2).sum(axis=1) * count / max(count - 1, 1)) / len(groups)

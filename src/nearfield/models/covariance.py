@@ -59,15 +59,19 @@ class Covariance:
 
     def shared(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         """Return the covariance of the function that all sources share, between two sets of points."""
-        return self._shared(A, B, self._near(A, B))
+        return self._shared(A, B, self.near(A, B))
 
-    def measured(self, rows: KernelRows) -> np.ndarray:
-        """Return the covariance of measurements."""
-        return self._measured(rows, self._near(rows.X, rows.X))
+    def measured(self, rows: KernelRows, near: np.ndarray | None = None) -> np.ndarray:
+        """Return the covariance of measurements. `near` is k between the rows, if it is already known."""
+        near = self.near(rows.X, rows.X) if near is None else near
+        matrix = self._shared(rows.X, rows.X, near)
+        matrix[rows.pairs] += self.deviation(rows, near)
+        matrix[np.diag_indices_from(matrix)] += self.row_noise(rows)
+        return matrix
 
-    def deviation(self, rows: KernelRows) -> np.ndarray:
+    def deviation(self, rows: KernelRows, near: np.ndarray) -> np.ndarray:
         """Return the covariance of the sources' own deviations, at `rows.pairs`."""
-        return self._deviation(rows, self._near(rows.X, rows.X))
+        return rows.pair_factors * (self.source_offset + self.source_smooth * near[rows.pairs])
 
     def row_noise(self, rows: KernelRows) -> np.ndarray:
         """Return the variance of each row's noise."""
@@ -81,7 +85,7 @@ class Covariance:
         """
         z, (first, second) = rows.X / self.length_scales, rows.pairs
         near, steepness = _correlation_and_steepness(self.kernel, squared_distances(z, z))
-        precision, log_determinant = invert(self._measured(rows, near))
+        precision, log_determinant = invert(self.measured(rows, near))
         alpha = precision @ rows.y
         value = -0.5 * (rows.y @ alpha + log_determinant + len(alpha) * np.log(2 * np.pi))
 
@@ -103,7 +107,8 @@ class Covariance:
         v = np.column_stack([z**2 * constant - 2 * z * linear + square, *pushes])
         return value, (alpha @ v - np.append(length_traces, traces)) / 2, v.T @ (precision @ v) / 2
 
-    def _near(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    def near(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+        """Return k between two sets of points."""
         return correlation(self.kernel, squared_distances(A / self.length_scales, B / self.length_scales))
 
     def _shared(self, A: np.ndarray, B: np.ndarray, near: np.ndarray) -> np.ndarray:
@@ -112,25 +117,23 @@ class Covariance:
         matrix += self.smooth * near
         return matrix
 
-    def _deviation(self, rows: KernelRows, near: np.ndarray) -> np.ndarray:
-        return rows.pair_factors * (self.source_offset + self.source_smooth * near[rows.pairs])
-
-    def _measured(self, rows: KernelRows, near: np.ndarray) -> np.ndarray:
-        matrix = self._shared(rows.X, rows.X, near)
-        matrix[rows.pairs] += self._deviation(rows, near)
-        matrix[np.diag_indices_from(matrix)] += self.row_noise(rows)
-        return matrix
-
 
 def _correlation_and_steepness(kernel: str, squared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return k and −2 ∂k/∂r² at the squared distances r², which are overwritten."""
     if kernel == "rbf":
         near = correlation(kernel, squared)
         return near, near
-    # The derivative of a Matérn 5/2 kernel is a Matérn 3/2 kernel of another length.
-    steepness = correlation("matern32", squared * (5 / 3))
-    steepness *= 5 / 3
-    return correlation(kernel, squared), steepness
+    squared *= 5
+    distance = np.sqrt(np.abs(squared, out=squared))
+    decay = np.exp(-distance)
+    distance += 1
+    distance *= decay
+    # With d = √5·r, k = (1 + d + d²/3)·exp(−d), and −2 ∂k/∂r² = 5/3·(1 + d)·exp(−d).
+    decay *= squared
+    decay /= 3
+    decay += distance
+    distance *= 5 / 3
+    return decay, distance
 
 
 def cholesky(matrix: np.ndarray) -> np.ndarray:

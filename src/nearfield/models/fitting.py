@@ -30,16 +30,26 @@ def held_out_predictions(
 ) -> np.ndarray:
     """Predict each of the rows that `fitted` was fitted on, without the rows of its own fold.
 
-    An estimator with a closed form for this offers `predict_held_out(X, y, folds)`, which returns None if the form
-    does not apply. The others are refitted.
+    The predictions serve to weigh the estimator against others, and may be those of a quicker likeness of it. One
+    with a shortcut offers `predict_held_out(X, y, folds)`, which returns None if it does not apply. Of the others,
+    a `draft` is refitted.
     """
-    closed_form = fitted.predict_held_out(X, y, folds) if hasattr(fitted, "predict_held_out") else None
-    if closed_form is not None:
-        return closed_form
-    predicted = np.empty(len(y))
+    shortcut = fitted.predict_held_out(X, y, folds) if hasattr(fitted, "predict_held_out") else None
+    if shortcut is not None:
+        return shortcut
+    quick, predicted = draft(fitted), np.empty(len(y))
     for train, test in folds:
-        predicted[test] = fit_copy(fitted, X[train], y[train], **take_facts(train, row_facts)).predict(X[test])
+        predicted[test] = fit_copy(quick, X[train], y[train], **take_facts(train, row_facts)).predict(X[test])
     return predicted
+
+
+def draft(estimator: Any) -> Any:
+    """Return the quicker likeness that an estimator, or the one that it wraps, offers as `draft()`; or else itself."""
+    if hasattr(estimator, "draft"):
+        return estimator.draft()
+    if hasattr(estimator, "estimator"):
+        return clone(estimator).set_params(estimator=draft(estimator.estimator))
+    return estimator
 
 
 def errors(y: np.ndarray, predicted: np.ndarray, censoring: np.ndarray | None = None) -> np.ndarray:

@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import cho_solve, solve_triangular
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -12,13 +12,13 @@ from nearfield.models.fitting import Folds
 from nearfield.models.inducing import inducing_weights, source_blocks
 from nearfield.models.kernels import Expansion, KernelSum
 from nearfield.models.likelihood import LEARNING_ROWS, LEAST_VARIANCE, CovarianceSearch, Search, learning_blocks
-from nearfield.models.reliability import learn_robustly
+from nearfield.models.reliability import PASSES, StandIns, learn_robustly
 from nearfield.models.scaling import column_scales, spread, tamed
 
 KERNELS = {"linear+matern": "matern52", "linear+rbf": "rbf"}
 # Up to this many rows the mean is exact. Past it, as many rows drawn at random are the inducing points.
 MOST_CENTRES = 1250
-BLOCK_ROWS, LARGE_TABLE_BLOCK_ROWS = 800, 400
+BLOCK_ROWS, LARGE_TABLE_BLOCK_ROWS = 500, 400
 LEAST_GAIN = 0.03
 # How far, as a logarithm, a column's length scale is expected to lie from the others'. The parts of a mixture are on
 # one scale already, whereas any other column may well be irrelevant.
@@ -68,11 +68,12 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         scaled_X, scaled_y = (X - self.x_mean_) / self.x_scale_, (y - self.y_mean_) / self.y_scale_
         # A wild value starts out distrusted, or it would set the noise level that it is then judged by.
         distrust, ones = ((y - usual) / self.y_scale_) ** 2, np.ones(len(y))
-        rows = KernelRows(scaled_X, scaled_y, _source_codes(sources, len(y)), ones, ones, distrust)
+        rows = KernelRows(scaled_X, scaled_y, _source_codes(sources, X, kinds), ones, ones, distrust)
+        sides = np.zeros(len(y)) if censoring is None else np.asarray(censoring)
+        self._measured = (rows, sides) if len(y) <= MOST_CENTRES else None
         rng = np.random.default_rng(self.random_state)
         blocks = source_blocks(rows.sources, _block_size(len(y), robust), rng)
         if robust:
-            sides = np.zeros(len(y)) if censoring is None else np.asarray(censoring)
             covariance, rows = learn_robustly(self._search(rows, _ties(kinds, X.shape[1])), rows, sides, blocks)
         else:
             covariance = self._search(rows, None)([rows.take(x) for x in learning_blocks(blocks)], LEAST_GAIN)
@@ -107,7 +108,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         else:
             centres = rows.take(rng.choice(len(rows.y), MOST_CENTRES, replace=False))
             self.weights_, freedom = inducing_weights(covariance, centres.X, rows, blocks)
-        self.effective_parameters_ = float(freedom)
+        self.effective_parameters_, self.intercept_variance_ = float(freedom), INTERCEPT_VARIANCE
         self.centres_, self.sources_ = centres.X, centres.sources
         self.noise_factors_, self.source_factors_ = centres.noise_factors, centres.source_factors
 
@@ -133,16 +134,20 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return self.y_scale_ * np.sqrt(np.maximum(np.concatenate(variances), 0))
 
     def predict_held_out(self, X: np.ndarray, y: np.ndarray, folds: Folds) -> np.ndarray | None:
-        """Predict each fold of the training rows from the others, at the hyperparameters learnt from all."""
-        if len(y) > len(self.centres_):
+        """Predict each fold of the training rows from the others, at the hyperparameters learnt from all.
+
+        How far to trust each row and source is learnt anew. Otherwise those that disagree with a fold would already
+        be discounted when it is predicted, which flatters most where laboratories disagree most.
+        """
+        if (measured := getattr(self, "_measured", None)) is None:
             return None
-        precision = invert(self._centres_covariance())[0]
-        shared = self._covariance().shared(self.centres_, self.centres_)
-        predicted = np.empty(len(y))
-        for _, test in folds:
-            # Taking this from the weights gives those of the fit without the test rows.
-            removed = precision[:, test] @ np.linalg.solve(precision[np.ix_(test, test)], self.weights_[test])
-            predicted[test] = shared[test] @ (self.weights_ - removed)
+        (rows, sides), covariance, predicted = measured, self._covariance(), np.empty(len(y))
+        for train, test in folds:
+            known = StandIns(rows.take(train), sides[train])
+            if self.kernel == "linear+matern":
+                known.refine(covariance, PASSES)
+            weights = cho_solve((cholesky(covariance.measured(known.rows)), True), known.rows.y)
+            predicted[test] = covariance.shared(rows.X[test], known.rows.X) @ weights
         return self.y_mean_ + self.y_scale_ * predicted
 
     def kernel_expansion(self) -> Expansion:
@@ -155,7 +160,8 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
             covariance.length_scales * self.x_scale_,
             covariance.smooth * weights,
         )
-        return Expansion(self.y_mean_ + INTERCEPT_VARIANCE * weights.sum() - slopes @ self.x_mean_, slopes, [smooth])
+        intercept = self.y_mean_ + self.intercept_variance_ * weights.sum() - slopes @ self.x_mean_
+        return Expansion(intercept, slopes, [smooth])
 
     def _covariance(self) -> Covariance:
         return Covariance(KERNELS[self.kernel], **self.hyperparameters_)
@@ -166,10 +172,19 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return self._covariance().measured(centres)
 
 
-def _source_codes(sources: np.ndarray | None, count: int) -> np.ndarray:
-    """Return a code per source. With no sources to compare, each row is its own, and they deviate by noise alone."""
-    codes = np.zeros(count, int) if sources is None else np.unique(sources, return_inverse=True)[1]
-    return codes if codes.any() else np.arange(count)
+def _source_codes(sources: np.ndarray | None, X: np.ndarray, kinds: np.ndarray | None) -> np.ndarray:
+    """Return a code for each set of rows that err together.
+
+    With no sources to compare, these are the rows of one mixture, or else identical rows. A glass tested at twenty
+    temperatures, in a regime that no column records, is then one odd glass and not twenty rows that agree.
+    """
+    if sources is not None and len(np.unique(sources)) > 1:
+        return np.unique(sources, return_inverse=True)[1]
+    if kinds is None:
+        return np.arange(len(X))
+    parts = np.asarray(kinds) == "fraction"
+    codes = np.unique(X[:, parts] if parts.any() else X, axis=0, return_inverse=True)[1].ravel()
+    return codes if codes.any() else np.arange(len(X))
 
 
 def _block_size(count: int, robust: bool) -> int:

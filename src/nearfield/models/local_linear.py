@@ -44,6 +44,7 @@ class LocalLinear(RegressorMixin, BaseEstimator):
         strengths, directions = np.linalg.eigh(scaled.T @ scaled)
         self.rotation_ = directions[:, ::-1] / scales[:, None]
         self.window_ = self.bandwidth * float(np.sqrt(strengths.sum() / len(y)) or 1.0)
+        self.most_slopes_ = MOST_SLOPES
         points = self._points(X)
         inverse = 1 / np.append(len(y), strengths[::-1] + GLOBAL_RIDGE)
         self.plane_ = inverse * (y @ points)
@@ -69,7 +70,7 @@ class LocalLinear(RegressorMixin, BaseEstimator):
 
     def _smoothers(self, points: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
         """Yield each chunk's first position, and the weight of every centre's residual in each of its predictions."""
-        design = self.centres_[:, : MOST_SLOPES + 1]
+        design = self.centres_[:, : self.most_slopes_ + 1]
         size = design.shape[1]
         upper = np.triu_indices(size)
         products = design[:, upper[0]] * design[:, upper[1]]

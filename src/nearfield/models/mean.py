@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from nearfield.models.fitting import fit_copy
+from nearfield.models.fitting import draft, fit_copy
 
 
 class MeanOf(RegressorMixin, BaseEstimator):
@@ -34,6 +34,9 @@ class MeanOf(RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
         return np.mean([member.predict(X) for member in self.members_], axis=0)
+
+    def draft(self) -> "MeanOf":
+        return MeanOf([draft(member) for member in self.members])
 
     def parts(self) -> list[tuple[float, Any]]:
         return [(1 / len(self.members_), member) for member in self.members_]

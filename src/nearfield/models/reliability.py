@@ -54,12 +54,13 @@ class StandIns:
         self.source_noise = np.ones(len(censoring))
 
     def refine(self, covariance: Covariance, passes: int) -> None:
+        near = covariance.near(self.rows.X, self.rows.X)
         for _ in range(passes):
-            precision = invert(covariance.measured(self.rows))[0]
+            precision = invert(covariance.measured(self.rows, near))[0]
             alpha, diagonal = precision @ self.rows.y, np.diag(precision)
             source_factors = self.rows.source_factors
             if covariance.source_offset:
-                source_factors = self._source_factors(covariance, precision, alpha)
+                source_factors = self._source_factors(covariance.deviation(self.rows, near), precision, alpha)
                 self.source_noise = self._source_noise(covariance, diagonal, alpha)
             y, noise = self._values_and_noise(covariance, diagonal, alpha)
             # A bound's noise says how little it tells. It is no evidence of how noisy the measurements are.
@@ -67,9 +68,8 @@ class StandIns:
             factors = (noise - fixed) / covariance.noise
             self.rows = replace(self.rows, y=y, noise_factors=factors, source_factors=source_factors, fixed_noise=fixed)
 
-    def _source_factors(self, covariance: Covariance, precision: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    def _source_factors(self, deviation: np.ndarray, precision: np.ndarray, alpha: np.ndarray) -> np.ndarray:
         first, second = self.rows.pairs
-        deviation = covariance.deviation(self.rows)
         squares = np.bincount(first, alpha[first] * alpha[second] * deviation) * self.rows.source_factors
         return self._pooled(squares, np.bincount(first, precision[first, second] * deviation), USUAL_DEVIATION_ROWS)
 

@@ -79,7 +79,7 @@ class RobustTrees(RegressorMixin, BaseEstimator):
     ) -> Self:
         X, y = validate_data(self, X, y, y_numeric=True, dtype=float)
         self.line_ = RobustLine().fit(X, y, sources, censoring, kinds)
-        self.trees_ = BoostedTrees("lightgbm", loss="huber", random_state=self.random_state)
+        self.trees_ = self._unfitted_trees()
         self.trees_.fit(X, tamed(errors(y, self.line_.predict(X), censoring)), source_weights(sources, len(y)))
         return self
 
@@ -90,3 +90,16 @@ class RobustTrees(RegressorMixin, BaseEstimator):
 
     def parts(self) -> list[tuple[float, BaseEstimator]]:
         return [(1.0, self.line_), (1.0, self.trees_)]
+
+    def draft(self) -> "DraftRobustTrees":
+        return DraftRobustTrees(self.random_state)
+
+    def _unfitted_trees(self) -> BoostedTrees:
+        return BoostedTrees("lightgbm", loss="huber", random_state=self.random_state)
+
+
+class DraftRobustTrees(RobustTrees):
+    """`RobustTrees` whose trees are a draft."""
+
+    def _unfitted_trees(self) -> BoostedTrees:
+        return super()._unfitted_trees().draft()

@@ -1,5 +1,6 @@
 """Boosted trees and random forests. Both take gaps (NaN) as they are."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar, Self
@@ -15,6 +16,8 @@ from nearfield.models.tree_arrays import Tree
 
 # Below this many rows, a sample of them may be too small to split at all.
 FEWEST_SAMPLED_ROWS = 12
+# A draft takes steps this many times as long, and as many times fewer. Steps past the limit would overshoot.
+DRAFT_STRIDE, MOST_DRAFT_RATE = 3, 0.3
 
 
 class _Trees(RegressorMixin, BaseEstimator):
@@ -104,6 +107,9 @@ class BoostedTrees(_Trees):
         }
         return space if self.library == "catboost" else space | {"min_leaf": Range(1, 30, log=True)}
 
+    def draft(self) -> "DraftTrees":
+        return DraftTrees(**self.get_params())
+
     def _growth(self, rows: int) -> Growth:
         if self.library not in LIBRARIES:
             raise ValueError(f"library must be one of {', '.join(LIBRARIES)}, not {self.library!r}")
@@ -125,6 +131,16 @@ class BoostedTrees(_Trees):
             huber=self.loss == "huber",
             seed=self.random_state,
         )
+
+
+class DraftTrees(BoostedTrees):
+    """Boosted trees in fewer, longer steps: nearly as good, and enough to judge the full ones by."""
+
+    def _growth(self, rows: int) -> Growth:
+        full = super()._growth(rows)
+        assert full.learning_rate is not None
+        stride = float(np.clip(MOST_DRAFT_RATE / full.learning_rate, 1, DRAFT_STRIDE))
+        return replace(full, trees=math.ceil(full.trees / stride), learning_rate=full.learning_rate * stride)
 
 
 class RandomForest(_Trees):

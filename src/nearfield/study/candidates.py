@@ -60,7 +60,8 @@ def general_candidates(space: FeatureSpace, seed: int, noise: float | None = Non
 
 def choose(candidates: dict[str, Any], names: list[str], auto_members: list[str], seed: int) -> dict[str, Any]:
     """Return the named candidates, where `auto` is the blend of `auto_members`."""
-    known = {"auto": models.Blend({name: candidates[name] for name in auto_members}, random_state=seed)} | candidates
+    members = {name: candidates[name] for name in auto_members}
+    known = {"auto": models.Blend(members, random_state=seed, must_win=["pqm"])} | candidates
     for name in names:
         if name.lower() not in known:
             raise InputError(f'`models`: there is no model "{name}". Choose from: {", ".join(known)}.')
