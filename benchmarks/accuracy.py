@@ -1,10 +1,9 @@
-"""The default model beside its peers, on sources left out: python benchmarks/accuracy.py [--seed N] [--concrete CSV]
+"""The default model beside its peers, on sources left out: python benchmarks/accuracy.py [--seed N]
 
 Every peer is fitted on the study's own folds and features (mole fractions, for glass).
 """
 
 import argparse
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,8 +21,6 @@ import nearfield
 from nearfield.materials.glass.borosilicates import PROPERTIES, sciglass
 from nearfield.models import BoostedTrees, Encoded, GaussianProcess, MeanOf
 
-CONCRETE_TARGET = "d_rcm_1e12_m2_s"
-
 
 def peers(seed: int) -> dict:
     lightgbm = LGBMRegressor(n_jobs=1, verbose=-1, random_state=seed)
@@ -39,17 +36,20 @@ def peers(seed: int) -> dict:
     }
 
 
+def peer_errors(study, peer) -> np.ndarray:
+    """Return a peer's error on each row, when it is fitted on the study's own folds."""
+    data, predicted = study.data, np.empty(len(study.data))
+    for train, test in study.folds:
+        predicted[test] = Encoded(peer, data.space).fit(data.X[train], data.y[train]).predict(data.X[test])
+    return data.y - predicted
+
+
 def compare(study, seed: int) -> dict[str, float]:
     """Return the mean absolute error of `auto` and of each peer, and the coverage of auto's 90% intervals."""
-    data, auto = study.data, study.scores.set_index("model").loc["auto"]
+    auto = study.scores.set_index("model").loc["auto"]
     assert study.evidence.by_source
-    row = {"rows": len(data), "coverage": auto["coverage"], "auto": auto["mae"]}
-    for name, peer in peers(seed).items():
-        predicted = np.empty(len(data))
-        for train, test in study.folds:
-            predicted[test] = Encoded(peer, data.space).fit(data.X[train], data.y[train]).predict(data.X[test])
-        row[name] = np.abs(data.y - predicted).mean()
-    return row
+    row = {"rows": len(study.data), "coverage": auto["coverage"], "auto": auto["mae"]}
+    return row | {name: np.abs(peer_errors(study, peer)).mean() for name, peer in peers(seed).items()}
 
 
 def show(title: str, rows: dict[str, dict[str, float]]) -> None:
@@ -64,15 +64,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int)
-    parser.add_argument("--concrete", type=Path, help="the chloride migration table, which the package does not ship")
     options = parser.parse_args()
     settings = {"seed": options.seed, "jobs": options.jobs}
     studies = {name: nearfield.fit_glass(sciglass(), name, basis="wt", **settings) for name in PROPERTIES}
     show("SciGlass", {name: compare(study, options.seed) for name, study in studies.items()})
-    if options.concrete:
-        scales = {"plain": False, "--log": True}
-        studies = {x: nearfield.fit_table(options.concrete, CONCRETE_TARGET, log=scales[x], **settings) for x in scales}
-        show("Concrete", {name: compare(study, options.seed) for name, study in studies.items()})
 
 
 if __name__ == "__main__":

@@ -3,8 +3,10 @@ import pytest
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 
-from nearfield.models import Blend
+from nearfield.models import Blend, BoostedTrees, Encoded, MeanOf, RobustTrees
 from nearfield.models.blend import blend_weights
+from nearfield.models.features import Feature, FeatureSpace
+from nearfield.models.fitting import draft
 
 rng = np.random.default_rng(0)
 Y, FIRST, SECOND = rng.normal(size=(3, 4000))
@@ -30,6 +32,33 @@ def test_few_groups_keep_the_weights_near_equal():
     held_out = np.column_stack([Y + FIRST, Y + 1.1 * FIRST])
     assert blend_weights(held_out, Y)[0] == 1
     assert 0.5 < blend_weights(held_out, Y, groups=np.arange(4000) % 4)[0] < 0.55
+
+
+def test_a_member_that_trails_on_one_group_alone_is_forgiven_more_than_one_that_trails_on_all():
+    groups = np.arange(4000) % 4
+    on_one, on_all = np.where(groups == 0, 2.2, 1.0), 1.3
+    weights = [
+        blend_weights(np.column_stack([Y + FIRST, Y + x * FIRST]), Y, groups=groups)[1] for x in (on_one, on_all)
+    ]
+    assert weights[0] > 0.3 and weights[1] == 0
+
+
+@pytest.mark.parametrize(("error", "wins"), [(1.0, False), (0.99, False), (0.8, True)])
+def test_a_member_that_must_win_gets_nothing_for_a_tie(error, wins):
+    held_out = np.column_stack([Y + FIRST, Y + error * SECOND])
+    assert blend_weights(held_out, Y)[1] > 0.4
+    assert (blend_weights(held_out, Y, must_win=np.array([False, True]))[1] > 0) == wins
+
+
+def test_a_draft_of_wrapped_trees_has_a_third_of_the_trees_and_nearly_their_error():
+    X = np.column_stack([FIRST, SECOND])
+    y = np.sin(2 * FIRST) + SECOND + 0.3 * Y
+    full = Encoded(MeanOf([BoostedTrees(), RobustTrees()]), FeatureSpace([Feature("a"), Feature("b")]))
+    fits = [model.fit(X[:500], y[:500]) for model in (full, draft(full))]
+    plain, robust = fits[1].estimator_.members_
+    assert len(plain.tree_arrays()[1]) == len(robust.trees_.tree_arrays()[1]) == 100
+    errors = [np.abs(model.predict(X[500:]) - y[500:]).mean() for model in fits]
+    assert errors[1] == pytest.approx(errors[0], rel=0.04)
 
 
 def test_a_prediction_past_a_bound_is_no_error():

@@ -113,6 +113,25 @@ def test_held_out_predictions_equal_those_of_a_fit_without_the_rows():
         np.testing.assert_allclose(model.predict_held_out(X, y, folds)[test], expected, atol=1e-7)
 
 
+def test_a_glass_tested_many_times_in_another_regime_is_one_odd_glass():
+    rng = np.random.default_rng(0)
+    glasses, glass = rng.dirichlet([8, 4, 4], 40), np.arange(200) // 10
+    X, new = np.column_stack([glasses[glass], rng.random(200)]), np.column_stack([glasses[20:], rng.random(20)])
+    slopes = np.array([-2.0, 1.0, 2.0, 1.0])
+    y = X @ slopes - 3 * (glass < 2) + rng.normal(0, 0.1, 20)[glass] + rng.normal(0, 0.1, 200)
+    model = GaussianProcess().fit(X, y, kinds=np.array(["fraction"] * 3 + ["number"]))
+    assert np.abs(model.predict(new) - new @ slopes).mean() < 0.15
+
+
+def test_a_held_out_fold_does_not_decide_which_of_the_other_rows_to_trust():
+    X, y = table(90)
+    sources, folds = np.arange(90) % 9, [(np.arange(60), np.arange(60, 90))]
+    fixed = GaussianProcess(hyperparameters=GaussianProcess().fit(X, y, sources).hyperparameters_)
+    # Reordering the fold's values leaves the target's mean and spread as they were.
+    predicted = [fixed.fit(X, x, sources).predict_held_out(X, x, folds)[60:] for x in (y, np.r_[y[:60], y[:59:-1]])]
+    np.testing.assert_allclose(*predicted, atol=1e-9)
+
+
 @pytest.mark.parametrize(
     "switch", [gaussian_process.BLOCK_ROWS, gaussian_process.MOST_CENTRES, gaussian_process.LEARNING_ROWS]
 )

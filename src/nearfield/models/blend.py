@@ -14,8 +14,10 @@ from nearfield.models.fitting import Folds, errors, fit_copy, grouped_folds, hel
 SMALLEST_WEIGHT = 0.05
 # Between these multiples of the best member's error, the most that a member may weigh falls from 1 to 0. A worse one
 # earns weight by luck, and tends to extrapolate worst; a sudden cut would make the blend differ from fold to fold.
-# A member is judged by its error less one standard error, since on a few groups the best one is often just lucky.
 ERROR_RATIOS = (1.1, 1.3)
+# On a few groups the best member is often just lucky, so the others are forgiven this many standard errors. More
+# would keep poor members in the blend of a compilation (benchmarks/durability.py).
+FORGIVEN = 0.5
 # A clear win is by this many standard errors.
 CLEAR_WIN = 2.0
 # The pull towards equal weights, in groups' worth of evidence.
@@ -119,7 +121,7 @@ def _greatest_weights(sizes: np.ndarray, groups: np.ndarray, must_win: np.ndarra
         rival = np.where(must_win, np.inf, own).argmin()
         admitted = ~must_win | (own + CLEAR_WIN * _standard_errors(sizes - sizes[rival], groups) < own[rival])
     best = np.where(admitted, own, np.inf).argmin()
-    hopeful = own - _standard_errors(sizes - sizes[best], groups)
+    hopeful = own - FORGIVEN * _standard_errors(sizes - sizes[best], groups)
     most = np.interp(hopeful, np.multiply(ERROR_RATIOS, own[best] + np.finfo(float).tiny), [1, 0])
     return np.where(admitted, most, 0.0)
 
