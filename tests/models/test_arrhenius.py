@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from nearfield.models.features import Feature
 from nearfield.models.arrhenius import absolute_zero
+from nearfield.models.features import Feature
 
 CELSIUS, KELVIN = np.array([25.0, np.nan, 90.0]), np.array([298.0, 363.0])
 
