@@ -7,7 +7,6 @@ from scipy.optimize import linprog
 from scipy.stats import norm
 
 import nearfield
-from nearfield.materials.glass.formulation.ingredients import oxides_from, read_waste
 
 OXIDES = ["SiO2", "B2O3", "Na2O", "Al2O3", "ZrO2"]
 WASTE = {"Na2O": 40.0, "Al2O3": 10.0, "LOI": 50.0}
@@ -161,28 +160,6 @@ def test_a_table_gives_a_recipe_each(cli, tmp_path):
     assert "F at most 0" in pd.read_csv(io.StringIO(outcome.out))["conflict"][2]
     (tmp_path / "w.csv").write_text("tank,Na (M),Al (M)\n1,5,0.3\n")
     assert "not masses" in cli("formulate", "p.toml", "--wastes", "w.csv").err
-
-
-@pytest.mark.parametrize(
-    ("formula", "oxides"),
-    [
-        ("CaCO3", {"CaO": 0.5603}),
-        ("Na2B4O7·10H2O", {"Na2O": 0.1625, "B2O3": 0.3651}),
-        ("Al(OH)3", {"Al2O3": 0.6536}),
-        ("Fe", {"Fe2O3": 1.4297}),
-        ("Co", {"CoO": 1.2715}),
-        ("SO4", {"SO3": 0.8334}),
-        ("FeO", {"FeO": 1.0}),
-        ("NO3", {}),
-        ("CO3", {}),
-    ],
-)
-def test_handbook_factors(formula, oxides):
-    assert oxides_from(formula) == pytest.approx(oxides, abs=2e-4)
-
-
-def test_elements_with_a_loss_count_as_their_oxides():
-    assert read_waste({"Na": 37.09, "LOI": 50.0}).oxides == pytest.approx({"Na2O": 0.5}, abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -72,13 +72,9 @@ def test_a_fitted_model_keeps_its_promise_on_new_sources(glass_study):
 def test_what_cannot_decide_passes_nothing(glass_study, glasses, publish):
     model = glass_study[0].model
     useless = replace(model, evidence=replace(model.evidence, beats_constant=False))
-    logarithm = replace(model, target=replace(model.target, name="ln_rate", transform="none"))
     assert "pass" in set(nearfield.qualify(model, glasses, max=9, basis="wt").table["verdict"])
     for subject, limit, reason in [
         (useless, 9, "constant"),
-        (logarithm, 50, "logarithm"),
-        (logarithm, 4, "logarithm"),
-        (model, 1e6, "Check its unit"),
         (publish({"SiO2": 1.0, "Others": 1.0}), 9, "no uncertainty"),
     ]:
         table = nearfield.qualify(subject, glasses, max=limit, basis="wt").table

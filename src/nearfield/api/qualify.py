@@ -1,24 +1,36 @@
-"""Whether each row of a table meets a limit, with a stated confidence."""
+"""Whether each row of a table meets its limits, with a stated confidence."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
-from nearfield.api.predict import read_for_model
-from nearfield.decide.limits import check_claim, read_limits
+from nearfield.decide.criteria import Criterion, Judgement, Specification
+from nearfield.decide.limits import CLAIMS, check_claim
 from nearfield.decide.track_record import TrackRecord, effective_limits, track_record
-from nearfield.decide.verdicts import Requirement, judge, obstacles
+from nearfield.decide.verdicts import Scatter, lacks_skill, tally
 from nearfield.errors import InputError
+from nearfield.materials.limits_file import (
+    USUAL_CONFIDENCE,
+    Conditions,
+    Maximum,
+    Minimum,
+    ModelOrLimits,
+    OneTarget,
+    input_files,
+    is_limits_file,
+    specify,
+)
 from nearfield.materials.registry import find_material
-from nearfield.materials.saved import ModelArgument, load_model, model_path
 from nearfield.model.model import Model
-from nearfield.notices import command, warn
+from nearfield.notices import command, note, warn
 from nearfield.options import About, GivenBasis, OutFile, Sheet, TableArgument
 from nearfield.parallel import workers
 from nearfield.results import Result
+from nearfield.tables import Table, read_table
 from nearfield.tables.answers import with_results
 from nearfield.validation.intervals import Claim
 
@@ -29,7 +41,7 @@ Deviations: TypeAlias = Mapping[str, float] | str | Path | pd.DataFrame
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Qualification(Result):
-    """`table` has the verdicts. A published model has no `track_record`, since its measurements are not known."""
+    """`table` has the verdicts. A `track_record` is given for one model that was fitted here."""
 
     table: pd.DataFrame
     effective_limits: pd.DataFrame
@@ -62,13 +74,17 @@ def _deviations(text: str) -> dict[str, float] | Path:
 @command
 @workers(1)
 def qualify(
-    model: ModelArgument,
+    model: ModelOrLimits,
     table: TableArgument,
     *,
-    max: Annotated[float | None, About("The upper limit, in the target's own unit.")] = None,
-    min: Annotated[float | None, About("The lower limit, in the target's own unit.")] = None,
-    confidence: Annotated[float, About("A pass must be this sure to meet the limits.", "P")] = 0.9,
-    claim: Annotated[Claim, About("What must meet the limits: one new measurement, or the true mean.")] = "measurement",
+    max: Maximum = None,
+    min: Minimum = None,
+    confidence: Annotated[float | None, About("A pass must be this sure. By default the file's, or 0.9.", "P")] = None,
+    claim: Annotated[
+        Claim | None, About("What must meet the limits: one new measurement (the default), or the true mean.")
+    ] = None,
+    conditions: Conditions = None,
+    target: OneTarget = None,
     sd: Annotated[
         Deviations | None,
         About("Each oxide's standard deviation, in wt% or mol% like the table.", "OXIDE=X,...|FILE", parse=_deviations),
@@ -81,60 +97,105 @@ def qualify(
     sheet: Sheet = None,
     out: OutFile = None,
 ) -> Qualification:
-    """Judge each row against limits in the target's own unit: `pass`, `fail`, `uncertain` or `outside`.
+    """Judge each row against one model's limits, or a file's: `pass`, `fail`, `uncertain` or `outside`.
 
     `sd` is the composition's own standard deviation per oxide, in percentage points on the table's basis: a dict, or
     a table with one row or a row per glass. Oxides that it leaves out get `relative_sd` times their amount.
     Oxides in `count_as_others` that the model never saw count as its Others, and so do not put a glass outside.
     """
-    check_claim(confidence, claim)
-    loaded = load_model(model)
-    material = find_material(loaded.domain)
-    lumping = material.counting_as_others(loaded, count_as_others) if count_as_others else loaded
-    loaded, source, rows = read_for_model(lumping, table, basis, sheet)
-    requirement = Requirement(read_limits(loaded.target, min, max), confidence, claim)
-    scatter = (
-        material.scatter(loaded, source, rows.X, basis, sd, relative_sd) if sd is not None or relative_sd else None
-    )
-    results = loaded.predict(rows)
-    inside = results["in_domain"].to_numpy()
-    verdicts = judge(loaded, rows.X, inside, requirement, scatter)
+    if not is_limits_file(model) and min is None and max is None:
+        raise InputError("No limit is given. Give `max`, `min` or both, or a file of limits in place of the model.")
+    check_claim(USUAL_CONFIDENCE if confidence is None else confidence, claim or "measurement")
+    shared = {"confidence": confidence, "claim": claim, "count_as_others": count_as_others}
+    specification = specify(model, min, max, target, conditions, shared)
+    for caution in specification.cautions:
+        warn(caution)
+    source = read_table(table, sheet=sheet, known=specification.knows, every_row=True)
+    for column in sorted({column for criterion in specification.criteria for column in criterion.overruled(source)}):
+        note(f'The column "{column}" is not used where a limit states its own condition.', column=column)
 
-    reasons = obstacles(loaded, requirement)
-    if verdicts["probability"].isna().all():
-        reasons.append("The model states no uncertainty for this claim, so the margins are those of point values.")
+    def scatter_of(loaded: Model, rows: Table, X: np.ndarray) -> Scatter:
+        return find_material(loaded.domain).scatter(loaded, rows, X, basis, sd, relative_sd)
+
+    judgement = specification.judge(source, basis, scatter_of if sd is not None or relative_sd else None)
+    result = (_of_several if is_limits_file(model) else _of_one)(specification, judgement, source, basis)
+    inputs = [table, sd, *input_files(model, specification)]
+    return replace(result, table=with_results(source, result.table, out, inputs=inputs))
+
+
+def _of_one(specification: Specification, judgement: Judgement, source: Table, basis: Any) -> Qualification:
+    (criterion,), (results,) = specification.criteria, judgement.assessed.values()
+    model, requirement = criterion.model, criterion.requirement
+    reasons = _obstacles(criterion, results)
+    results = with_remarks(results, model, reasons)
+    after_note = list(results).index("note") + 1
+    results.insert(after_note, "claim", requirement.assurance)
+    results.insert(after_note, "limit", str(requirement))
+
+    effective = _effective(criterion, results, source, basis)
+    record = None if reasons else track_record(model, requirement)
+    summary = [_tally(criterion, results["verdict"])]
+    summary += [] if reasons else [_cost(limit, model) for _, limit in effective.iterrows()]
+    summary += [_record(record, model)] if record else []
+    reasons += _shortfall(criterion, record)
+    return Qualification(results, effective, record, summary, [*specification.cautions, *reasons])
+
+
+def _of_several(specification: Specification, judgement: Judgement, source: Table, basis: Any) -> Qualification:
+    warnings, assessed, effective, verdicts = list(specification.cautions), {}, {}, judgement.verdicts
+    summary = [f"All limits together: {tally(judgement.verdict)}."]
+    for criterion in specification.criteria:
+        results = judgement.assessed[criterion.name]
+        reasons = _obstacles(criterion, results)
+        assessed[criterion.name] = with_remarks(results, criterion.model, reasons)
+        effective[criterion.name] = _effective(criterion, results, source, basis)
+        summary.append(_tally(criterion, verdicts[criterion.name]))
+        warnings += reasons or _shortfall(criterion, track_record(criterion.model, criterion.requirement))
+    if specification.rules:
+        summary.append(f"{(verdicts['bounds'] == 'pass').sum()} of {len(source)} rows keep the bounds.")
+    limits = pd.concat(effective, names=["property"]).reset_index(level=0).reset_index(drop=True)
+    return Qualification(replace(judgement, assessed=assessed).table(), limits, None, summary, warnings)
+
+
+def with_remarks(predictions: pd.DataFrame, model: Model, remarks: Sequence[str] = ()) -> pd.DataFrame:
+    """Add to every row's note, so that the remarks and a simulated model's label travel with a written table."""
+    remarks = [SIMULATED_NOTE, *remarks] if model.simulated else remarks
+    return predictions.assign(note=["; ".join(filter(None, [text, *remarks])) for text in predictions["note"]])
+
+
+def _obstacles(criterion: Criterion, results: pd.DataFrame) -> list[str]:
+    reasons = [reason] if (reason := lacks_skill(criterion.model)) else []
+    if results["probability"].isna().all():
+        reasons.append(f"The model of {criterion.name} states no uncertainty for this claim: it gives point values.")
     for reason in reasons:
         warn(f"No row can pass. {reason}")
-    results = with_remarks(results, [SIMULATED_NOTE] * loaded.simulated + reasons)
-    results = results.assign(limit=str(requirement), claim=requirement.assurance).join(verdicts)
-
-    effective = effective_limits(loaded, rows.X[inside] if inside.any() else rows.X, requirement)
-    record = None if reasons else track_record(loaded, requirement)
-    summary = [_tally(loaded, requirement, verdicts["verdict"])]
-    summary += [] if reasons else [_cost(limit, loaded) for _, limit in effective.iterrows()]
-    summary += [_record(record, loaded)] if record else []
-    if record and claim == "measurement" and record.falls_short(confidence):
-        reasons.append(f"Near this limit, more than {1 - confidence:.0%} of left-out rows that passed had failed.")
-        warn(reasons[-1])
-    joined = with_results(source, results, out, inputs=[table, model_path(model), sd])
-    return Qualification(joined, effective, record, summary, [*loaded.cautions, *reasons])
+    return reasons
 
 
-def with_remarks(predictions: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
-    """Add to every row's note, so that the remarks travel with a written table."""
-    return predictions.assign(note=["; ".join(filter(None, [note, *remarks])) for note in predictions["note"]])
+def _effective(criterion: Criterion, results: pd.DataFrame, source: Table, basis: Any) -> pd.DataFrame:
+    X, inside = criterion.read(source, basis).X, results["in_domain"].to_numpy()
+    return effective_limits(criterion.model, X[inside] if inside.any() else X, criterion.requirement)
 
 
-def _tally(model: Model, requirement: Requirement, verdicts: pd.Series) -> str:
-    counts = ", ".join(f"{(verdicts == word).sum()} {word}" for word in ("pass", "fail", "uncertain", "outside"))
-    return (
-        f"{model.target.name}{' (simulated)' * model.simulated} {requirement}, for {requirement.assurance}: {counts}."
+def _shortfall(criterion: Criterion, record: TrackRecord | None) -> list[str]:
+    confidence = criterion.requirement.confidence
+    if not (record and criterion.requirement.claim == "measurement" and record.falls_short(confidence)):
+        return []
+    text = (
+        f"Near this limit on {criterion.name}, more than {1 - confidence:.0%} of left-out rows that passed had failed."
     )
+    warn(text)
+    return [text]
+
+
+def _tally(criterion: Criterion, verdicts: np.ndarray | pd.Series) -> str:
+    name = f"{criterion.name} (simulated)" if criterion.model.simulated else criterion.name
+    return f"{name} {criterion.requirement}, for {criterion.requirement.assurance}: {tally(verdicts)}."
 
 
 def _cost(limit: pd.Series, model: Model) -> str:
     shown = {key: f"{value:.4g} {model.target.unit}".strip() for key, value in limit.drop("limit").dropna().items()}
-    claims = {"measurement": "for one measurement", "mean": "for the mean"}
+    claims = dict(zip(CLAIMS, ["for one measurement", "for the mean"], strict=True))
     needs = " or ".join(f"{shown[claim]} {words}" for claim, words in claims.items() if claim in shown)
     text = f"Effective limit: to show {limit['limit']}, a typical row must be predicted at {needs}."
     if "perfect_model" in shown:

@@ -7,18 +7,19 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 
-from nearfield.api.qualify import SIMULATED_NOTE, with_remarks
+from nearfield.api.qualify import with_remarks
 from nearfield.decide.experiments import most_informative, open_verdicts
-from nearfield.decide.limits import doubt, read_limits
-from nearfield.decide.proposals import Allowed
+from nearfield.decide.limits import Stated
+from nearfield.decide.proposals import Allowed, Region, propose
 from nearfield.errors import InputError
+from nearfield.materials.limits_file import JUDGING_KEYS, LimitsFile, OneTarget, file_name, load_limits, make_criterion
 from nearfield.materials.registry import find_material
 from nearfield.materials.saved import ModelArgument, load_model, model_path
 from nearfield.model.model import Evidence, Model
 from nearfield.notices import command, warn
-from nearfield.options import About, GivenBasis, OutFile, Seed, Sheet, TableSource, split_names
+from nearfield.options import About, GivenBasis, OutFile, Seed, Sheet, TableSource, TomlSource, split_names
 from nearfield.parallel import workers
-from nearfield.tables import Table, read_table
+from nearfield.tables import Table, read_table, read_toml
 from nearfield.tables.answers import with_results
 
 MOST_EXPERIMENTS = 200
@@ -56,10 +57,14 @@ def suggest(
     model: ModelArgument,
     n: Annotated[int, About("The number of experiments.", "N", spellings=("--n", "-n"))] = 10,
     *,
-    max: Annotated[float | None, About("Aim at the boundary of this upper limit.")] = None,
-    min: Annotated[float | None, About("Aim at the boundary of this lower limit.")] = None,
+    max: Annotated[Stated, About("Aim at the boundary of this upper limit.")] = None,
+    min: Annotated[Stated, About("Aim at the boundary of this lower limit.")] = None,
     bounds: Annotated[Mapping[str, Allowed] | None, _BOUNDS] = None,
+    region: Annotated[
+        TomlSource | None, About("Draw them from this region, as `design` does.", "REGION.toml", "toml")
+    ] = None,
     candidates: Annotated[TableSource | None, About("Choose among these experiments.", "TABLE", "table")] = None,
+    target: OneTarget = None,
     basis: GivenBasis = None,
     sheet: Sheet = None,
     seed: Seed = 0,
@@ -68,29 +73,37 @@ def suggest(
     """Return the n experiments that would teach the model most, best first, with `predict`'s columns and their `gain`.
 
     They aim at accuracy everywhere or, given a limit, at its pass/fail boundary. They are drawn within the measured
-    ranges, or taken from the table `candidates`. `bounds` look like {"SiO2": (40, None), "pH": 8, "species": ["Cs"]}.
+    ranges or a `region`, or taken from the table `candidates`.
+    `bounds` look like {"SiO2": (40, None), "pH": 8, "species": ["Cs"]}.
     """
     if not 1 <= n <= MOST_EXPERIMENTS:
         raise InputError(f"`n` {n}: ask for 1 to {MOST_EXPERIMENTS} experiments.")
-    if bounds and candidates is not None:
-        raise InputError("`bounds` and `candidates` do not go together. Take the unwanted rows out of the table.")
-    loaded = load_model(model)
+    if bool(bounds) + (region is not None) + (candidates is not None) > 1:
+        raise InputError("`bounds`, `region` and `candidates` do not go together. Give one of them.")
+    if candidates is None and sheet is not None:
+        raise InputError("`sheet` belongs to the table `candidates`, and none is given. Leave it out.")
+    criterion = make_criterion(load_model(model, target), min, max)
+    loaded = criterion.model
+    if candidates is None and basis and f"{basis}%" not in loaded.space.shown_units:
+        raise InputError(
+            "`basis` belongs to `candidates`. Bounds and suggestions are on the basis of the model's table."
+        )
     if (evidence := loaded.evidence) is None:
         raise InputError("A published model does not say where it was measured. Use a model from `nearfield fit`.")
-    limits = [] if min is None and max is None else read_limits(loaded.target, min, max)
-    for reason in filter(None, (doubt(loaded, limit) for limit in limits)):
-        raise InputError(reason)
     for caution in loaded.cautions:
         warn(caution)
 
     rng = np.random.default_rng(seed)
-    if candidates is None:
+    if region is not None:
+        table, basis = _in_region(loaded, evidence, region, rng), None
+    elif candidates is None:
         table, basis = _proposals(loaded, evidence, bounds or {}, rng), None
     else:
-        table = read_table(candidates, sheet=sheet, known=loaded.reader.knows)
+        table = read_table(candidates, sheet=sheet, known=loaded.reader.knows, every_row=True)
         if len(table) > MOST_CANDIDATES:
             raise table.error(f"has {len(table):,} candidates, and the most is {MOST_CANDIDATES:,}. Give a sample.")
     X, coordinates = loaded.reader.read(table, basis).X, evidence.neighbours.coordinates
+    limits = criterion.required_of(table, basis).limits
     weights = open_verdicts(loaded, X, limits) if limits else np.ones(len(X))
     chosen, gains = most_informative(coordinates(evidence.data.X), coordinates(X), weights, n, rng)
     if len(chosen) < n:
@@ -102,8 +115,8 @@ def suggest(
         table = replace(
             table, cells=find_material(loaded.domain).completed(loaded, table.cells.reset_index(drop=True), rows.X)
         )
-    results = with_remarks(loaded.predict(rows), [SIMULATED_NOTE] * loaded.simulated).assign(gain=gains)
-    return with_results(table, results, out, inputs=[candidates, model_path(model)])
+    results = with_remarks(loaded.predict(rows), loaded).assign(gain=gains)
+    return with_results(table, results, out, inputs=[candidates, region, model_path(model)])
 
 
 def _proposals(model: Model, evidence: Evidence, bounds: Mapping[str, Allowed], rng: np.random.Generator) -> Table:
@@ -119,3 +132,20 @@ def _proposals(model: Model, evidence: Evidence, bounds: Mapping[str, Allowed], 
     if not allowed.any():
         raise too_tight
     return table.take(np.flatnonzero(allowed)[:KEPT])
+
+
+def _in_region(model: Model, evidence: Evidence, region: TomlSource, rng: np.random.Generator) -> Table:
+    """Compositions that the region's limits allow, under conditions like those measured."""
+    settings = read_toml(region, LimitsFile)
+    settings.note_unused(region, JUDGING_KEYS)
+    try:
+        drawn = find_material(model.domain).draw_region(settings, KEPT, rng)
+    except InputError as error:
+        raise InputError(f"{file_name(region)}: {error}") from None
+    drawn = drawn[load_limits(settings.for_screening(), region).allows(read_table(drawn))].reset_index(drop=True)
+    if drawn.empty:
+        raise InputError(f"{file_name(region)}: none of {KEPT:,} glasses in the region meets its limits. Relax them.")
+    space, measured = model.space, evidence.data.X
+    free = [column for column in range(len(space.features)) if column not in space.columns("fraction")]
+    drawn = drawn.join(propose(Region.of(space, measured, {}), measured, free, len(drawn), rng), how="inner")
+    return replace(read_table(drawn), name="Experiments drawn within the region")

@@ -7,7 +7,8 @@ the model measures distance. Its variance depends only on where the measurements
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from nearfield.decide.limits import Forecast, Limit
+from nearfield.decide.forecast import Forecast
+from nearfield.decide.limits import Limit
 from nearfield.model.model import Model
 from nearfield.models.kernels import correlation, squared_distances
 from nearfield.validation.neighbours import matching_rows

@@ -1,58 +1,152 @@
-"""Limits on a model's target, and the confidence with which a prediction meets them."""
+"""Limits on a model's target, read as the user states them."""
 
 import re
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self
 
 import numpy as np
 
 from nearfield.errors import InputError
-from nearfield.model.model import Estimate, Model
+from nearfield.model.model import Model
 from nearfield.model.target import Target
-from nearfield.validation.intervals import Claim, Uncertainty, reach
+from nearfield.tables import Table, quantity
+from nearfield.validation.intervals import Claim
 
 CLAIMS: dict[Claim, str] = {"measurement": "one new measurement", "mean": "the true mean"}
 # As a share of the measured range. A limit further beyond it is more likely a wrong unit than a lenient rule.
 FARTHEST_LIMIT = 0.5
-_LOGARITHM = re.compile(r"(?<![a-z])(ln|lg|log)(?![a-z])", re.IGNORECASE)
+# A limit that moves may reach 0 or 1, where logarithms end.
+_ABOVE_ZERO, _BELOW_ONE = 1e-100, 1e-12
+_LOGARITHM = re.compile(r"(?<![a-z])(ln|lg|log ?10|log)(?![a-z])", re.IGNORECASE)
+
+Stated = float | str | None
+"""A limit as the user gives it: a number, a number with its unit, a formula, or none."""
 
 
-@dataclass(frozen=True)
+class Formula(Protocol):
+    """A quantity that follows from a row's own composition. The material supplies it."""
+
+    @property
+    def text(self) -> str: ...
+
+    def of_table(self, table: Table, basis: Any, *, every_part: bool = False) -> np.ndarray:
+        """Return the value for each row. With `every_part`, a part that has no column is an error, and not 0."""
+        ...
+
+    def adapt(self, model: Model) -> Model:
+        """Return the model that this formula limits, able to read rows that hold the formula's parts."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
 class Limit:
-    """A `value` in the target's own unit. `side` is +1 for a maximum and -1 for a minimum."""
+    """A `value` in the target's own unit. `side` is +1 for a maximum and -1 for a minimum.
+
+    A limit with a `formula` has no value until `at` gives it one for each row.
+    """
 
     target: Target
-    value: float
+    value: Any
     side: int
+    with_unit: bool = False
+    formula: Formula | None = None
 
     def __str__(self) -> str:
-        return f"{'at most' if self.side > 0 else 'at least'} {self.value:g} {self.target.unit}".strip()
+        amount = self.formula.text if self.formula else f"{self.value:g} {self.unit}".strip()
+        return f"{'at most' if self.side > 0 else 'at least'} {amount}"
+
+    @property
+    def unit(self) -> str:
+        return "" if is_probability(self.target) else self.target.unit
 
     @property
     def key(self) -> str:
         return "max" if self.side > 0 else "min"
 
     @property
-    def modelled(self) -> float:
-        return float(self.target.modelled(np.array(self.value)))
+    def modelled(self) -> np.ndarray:
+        low, high = _possible(self.target)
+        return self.target.modelled(np.clip(self.value, low + _ABOVE_ZERO, high - _BELOW_ONE))
+
+    def at(self, value: Any) -> Self:
+        return replace(self, value=value)
 
 
-def read_limits(target: Target, low: float | None, high: float | None) -> list[Limit]:
+def read_limits(
+    target: Target, low: Stated, high: Stated, read_formula: Callable[[str], Formula] | None = None
+) -> list[Limit]:
     """Return the limits that are given, the minimum first."""
-    limits = [Limit(target, value, side) for value, side in ((low, -1), (high, 1)) if value is not None]
-    if not limits:
-        raise InputError(f"No limit is given for {target.title}. Give a max, a min or both.")
-    for limit in limits:
-        if not np.isfinite(limit.value):
-            raise InputError(f"The {limit.key} of {target.title} is {limit.value}. Give a number, or leave it out.")
-        if target.transform != "none" and limit.value <= 0:
-            raise InputError(
-                f"The {limit.key} is {limit.value:g}, but {target.title} is always above zero. "
-                "Give the limit in the target's own unit, not as a logarithm."
-            )
-    if low is not None and high is not None and low >= high:
-        raise InputError(f"The min of {target.title}, {low:g}, is not below its max, {high:g}. Correct one of them.")
+    limits = [_limit(target, x, side, read_formula) for x, side in ((low, -1), (high, 1)) if x is not None]
+    if len(limits) == 2 and limits[0].value >= limits[1].value:
+        raise InputError(
+            f"The min of {target.title}, {limits[0].value:g}, is not below its max, {limits[1].value:g}. "
+            "Correct one of them."
+        )
     return limits
+
+
+def _limit(target: Target, stated: float | str, side: int, read_formula: Callable[[str], Formula] | None) -> Limit:
+    try:
+        limit = Limit(target, float(stated), side)
+    except TypeError:
+        raise InputError(f"A limit on {target.title} is {stated!r}. Give one number, with or without a unit.") from None
+    except ValueError:
+        try:
+            limit = Limit(target, _in_own_unit(target, str(stated)), side, with_unit=True)
+        except InputError as error:
+            if read_formula is None:
+                raise
+            try:
+                return Limit(target, np.nan, side, formula=read_formula(str(stated)))
+            except InputError as other:
+                is_quantity = re.match(r"\s*[-+.\d]", str(stated)) and not re.search(
+                    r"[A-Za-z]\d?[O0]\d?\b", str(stated)
+                )
+                raise (error if is_quantity else other) from None
+    low, high = _possible(target)
+    if not np.isfinite(limit.value):
+        raise InputError(f"The {limit.key} of {target.title} is {limit.value}. Give a number, or leave it out.")
+    if high == 1 and not low < limit.value < high:
+        raise InputError(f"The {limit.key} is {limit.value:g}, but {target.name} is a probability. For 10%, give 0.1.")
+    if limit.value <= low:
+        raise InputError(
+            f"The {limit.key} is {limit.value:g}, but {target.title} is always above zero. "
+            "Give the limit in the target's own unit, not as a logarithm."
+        )
+    return limit
+
+
+def is_probability(target: Target) -> bool:
+    return target.transform == "logit"
+
+
+def _possible(target: Target) -> tuple[float, float]:
+    if is_probability(target):
+        return 0.0, 1.0
+    return -np.inf if target.transform == "none" else 0.0, np.inf
+
+
+def _in_own_unit(target: Target, text: str) -> float:
+    if is_probability(target):
+        return quantity(text, "")
+    logarithm = _logarithm_in_name(target)
+    if not target.unit or logarithm == "log":
+        cause = "is a logarithm of unstated base" if target.unit else "states no unit"
+        raise InputError(
+            f'The limit "{text}" cannot be converted, since the column {target.title} {cause}. '
+            "Give a bare number on that column's own scale, or fit again with a header that says more."
+        )
+    value = quantity(text, target.unit)
+    if logarithm and value <= 0:
+        raise InputError(f'The limit "{text}" has no logarithm. Give the logarithm itself as a bare number.')
+    return float((np.log if logarithm == "ln" else np.log10)(value)) if logarithm else value
+
+
+def _logarithm_in_name(target: Target) -> str:
+    """Return "ln", "log10" or the like, if the user's own column holds logarithms."""
+    found = _LOGARITHM.search(target.title) if target.transform == "none" else None
+    return found[1].lower() if found else ""
 
 
 def check_claim(confidence: float, claim: str) -> None:
@@ -63,70 +157,24 @@ def check_claim(confidence: float, claim: str) -> None:
         raise InputError(f'"{claim}" is not a claim. Give measurement or mean.')
 
 
-def doubt(model: Model, limit: Limit) -> str:
-    """Return why the limit looks like a mistake, or an empty string."""
-    if model.evidence is None:
-        return ""
+def check_against_data(model: Model, limit: Limit) -> None:
+    """Raise if a bare limit lies so far from the measurements that its unit is likely wrong."""
+    target = model.target
+    if model.evidence is None or limit.with_unit or limit.formula or is_probability(target):
+        return
     low, high = model.evidence.data.y.min(), model.evidence.data.y.max()
-    logged = model.target.transform == "none" and _LOGARITHM.search(model.target.title)
-    reach = FARTHEST_LIMIT * (high - low)
+    logged, reach = _logarithm_in_name(target), FARTHEST_LIMIT * (high - low)
     # A limit in the plain unit lies above its own logarithm, often by less than the usual reach.
     if low - reach <= limit.modelled <= high + (0 if logged else reach):
-        return ""
-    lowest, highest = model.target.natural(np.array([low, high]))
-    remedy = "This column is a logarithm, so its limit must be one too." if logged else "Check its unit."
-    return (
-        f'The limit "{limit}" is far from every measured {model.target.title}, {lowest:.3g} to {highest:.3g}. '
-        f"{remedy} If the limit is right, leave it out or give a stricter one within that range."
+        return
+    lowest, highest = target.natural(np.array([low, high]))
+    cause = "This column is a logarithm, so a bare limit must be one too." if logged else "Check its unit."
+    remedy = f'write it with its unit, as in "{limit.value:g} {target.unit}"'
+    if logged or not target.unit:
+        remedy = "give a stricter one within that range" + (
+            "" if logged else ", or fit again with a unit in the header"
+        )
+    raise InputError(
+        f'The limit "{limit}" is far from every measured {target.title}, {lowest:.3g} to {highest:.3g}. '
+        f"{cause} If the limit is right, {remedy}."
     )
-
-
-@dataclass(frozen=True)
-class Forecast:
-    """What each row's value may be, on the modelled scale: a column per equally likely version of the row.
-
-    `scale` is NaN where the model states no uncertainty.
-    """
-
-    centre: np.ndarray
-    scale: np.ndarray
-    uncertainty: Uncertainty | None
-
-    @classmethod
-    def of(cls, model: Model, X: np.ndarray, estimate: Estimate, claim: Claim, versions: int = 1) -> Self:
-        """X holds the versions of its first row, then those of its second, and so on."""
-        scale = np.full(len(X), np.nan)
-        if model.uncertainty is not None:
-            scale = model.uncertainty.scale(X, estimate.centre, estimate.distance, claim)
-        return cls(estimate.centre.reshape(-1, versions), scale.reshape(-1, versions), model.uncertainty)
-
-    @property
-    def is_point(self) -> bool:
-        return bool(np.isnan(self.scale).all())
-
-    def probability(self, limit: Limit) -> np.ndarray:
-        return self._within(np.array(limit.modelled), limit.side)
-
-    def joint_probability(self, limits: list[Limit]) -> np.ndarray:
-        """Return the probability of meeting a minimum and a maximum at once: no value can miss both."""
-        return np.maximum(1 - np.sum([1 - self.probability(limit) for limit in limits], axis=0), 0)
-
-    def bound(self, side: int, confidence: float) -> np.ndarray:
-        """Return the one-sided bound on each row, or its prediction where no uncertainty is stated."""
-        if self.uncertainty is None or self.is_point:
-            return self.centre.mean(axis=1)
-        ends = side * self.centre + self.scale * reach(self.uncertainty, side, confidence)
-        # The bound of all versions together lies between their own bounds.
-        short, enough = ends.min(axis=1), ends.max(axis=1)
-        for _ in range(24 if ends.shape[1] > 1 else 0):
-            middle = (short + enough) / 2
-            holds = self._within(side * middle[:, None], side) >= confidence
-            short, enough = np.where(holds, short, middle), np.where(holds, middle, enough)
-        return side * enough
-
-    def _within(self, threshold: np.ndarray, side: int) -> np.ndarray:
-        if self.uncertainty is None or self.is_point:
-            return np.full(len(self.centre), np.nan)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            standardised = np.nan_to_num((threshold - self.centre) / self.scale)
-        return 0.5 + side * (self.uncertainty.cdf(standardised).mean(axis=1) - 0.5)

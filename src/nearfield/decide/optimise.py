@@ -94,7 +94,7 @@ def safest(
         broken = _violation(slacks, shares)
         return -np.where(broken > 0, 3 + broken, 1 + risk(shares))[:, None]
 
-    starts = np.vstack([found.best, face.sample(4 * POPULATION, rng)])
+    starts = np.vstack([found.best, face.blends(4 * POPULATION, rng)])
     return Found(
         np.vstack([evolve(face, shortfalls, starts, rng, GENERATIONS // 3).best, found.population]), found.inside
     )

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.optimize import linprog
 
 TOLERANCE = 1e-10
-CORNERS = 40
+CORNERS = 24
+# Steps of the random walk, per dimension. With these, the moments of a simplex are right to within sampling error.
+STEPS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +39,108 @@ class Polytope:
         solved = linprog(-direction, -self.rows, zeros, ones, [1.0], options=options)
         return np.maximum(solved.x, 0) if solved.success else None
 
-    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Return blends of corners, from near one corner to near the middle. This works on a flat polytope too."""
+    def conflict(self) -> list[str]:
+        """Return the names of constraints that no mixture meets together, or none if there is a mixture."""
+        direction = np.zeros(self.rows.shape[1])
+        if self.farthest(direction) is not None:
+            return []
+        return conflicting(self.names, lambda kept: self.only(kept).farthest(direction) is not None)
+
+    @cached_property
+    def corners(self) -> np.ndarray:
+        """Some of the corners, among them one with the least and one with the most of each part."""
         axes = np.eye(self.rows.shape[1])
-        directions = [*axes, *-axes, *rng.normal(size=(CORNERS, len(axes)))]
-        corners = np.array([corner for direction in directions if (corner := self.farthest(direction)) is not None])
-        corners = corners[np.unique(corners.round(9), axis=0, return_index=True)[1]]
+        directions = [*axes, *-axes, *np.random.default_rng(0).normal(size=(CORNERS, len(axes)))]
+        return distinct(np.array([corner for way in directions if (corner := self.farthest(way)) is not None]))
+
+    @cached_property
+    def axes(self) -> np.ndarray:
+        """A row for each direction in which there is room, about as long as that room. Fixed parts have none."""
+        _, lengths, directions = np.linalg.svd(self.corners - self.corners.mean(axis=0), full_matrices=False)
+        return (lengths[:, None] * directions)[lengths > 1e-8] / np.sqrt(len(self.corners))
+
+    def blends(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Return blends of corners, from near one corner to near the middle."""
+        corners = self.corners
         weights = rng.gamma(rng.uniform(1, 12, (count, 1)) / len(corners), size=(count, len(corners))) + 1e-12
         return weights @ corners / weights.sum(axis=1, keepdims=True)
+
+    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Return mixtures spread evenly, each the end of its own hit-and-run walk. The polytope may be flat."""
+        shares = self.blends(count, rng)
+        clearance = self._walls @ shares.T
+        for _ in range(STEPS * len(self.axes)):
+            # All walks take one direction at a time, which makes a step a few operations on whole rows.
+            direction = self._direction(shares, rng)
+            rates = self._walls @ direction
+            closing, opening = rates < -TOLERANCE, rates > TOLERANCE
+            if closing.any() and opening.any():
+                ahead = (clearance[closing] / -rates[closing, None]).min(axis=0)
+                behind = (clearance[opening] / rates[opening, None]).min(axis=0)
+                lengths = rng.random(count) * (ahead + behind) - behind
+                shares += np.outer(lengths, direction)
+                clearance += np.outer(rates, lengths)
+        return np.maximum(shares, 0)
+
+    def reach(self, shares: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return how many times its direction each mixture can move, and the position of the wall that stops it."""
+        rates = directions @ self._walls.T
+        lengths = np.maximum(shares @ self._walls.T, 0) / np.maximum(-rates, TOLERANCE)
+        lengths[rates > -TOLERANCE] = np.inf
+        walls = lengths.argmin(axis=1)
+        return np.nan_to_num(lengths[np.arange(len(walls)), walls], posinf=0), walls
+
+    def towards_corners(self, shares: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+        """Move each mixture to a wall, then along it to the next, and so on. Return each stage; the last is corners."""
+        size, stages = len(self.axes), []
+        walls, aim = self._walls @ self.axes.T, rng.normal(size=(len(shares), size))
+        met = np.empty((len(shares), size, size))
+        for stage in range(size):
+            directions = aim / np.linalg.norm(aim, axis=1, keepdims=True) @ self.axes
+            lengths, stopped_by = self.reach(shares, directions)
+            shares = np.maximum(shares + lengths[:, None] * directions, 0)
+            stages.append(shares)
+            normal, earlier = walls[stopped_by], met[:, :stage]
+            normal -= np.einsum("nk,nkd->nd", np.einsum("nkd,nd->nk", earlier, normal), earlier)
+            met[:, stage] = normal = normal / np.maximum(np.linalg.norm(normal, axis=1, keepdims=True), 1e-300)
+            aim -= normal * np.einsum("nd,nd->n", normal, aim)[:, None]
+        return stages
+
+    def rounded(self, shares: np.ndarray, steps: int) -> np.ndarray:
+        """Return mixtures in whole numbers of 1/`steps` that still hold, each moved inwards if need be, or left out."""
+        kept, middle = [], self.corners.mean(axis=0)
+        for inwards in (0, 5, 20, 100):
+            exact = (steps * shares + inwards * (middle - shares)).round(6)
+            counts = np.floor(exact)
+            ranks = np.argsort(np.argsort(counts - exact, axis=1), axis=1)
+            counts += ranks < steps - counts.sum(axis=1, keepdims=True)
+            holds = self.holds(counts / steps)
+            kept.append(counts[holds] / steps)
+            shares = shares[~holds]
+        return np.vstack(kept)
+
+    @cached_property
+    def _walls(self) -> np.ndarray:
+        """The rows, and one for each part that they do not already keep from zero."""
+        return np.vstack([self.rows, np.eye(self.rows.shape[1])[self.corners.min(axis=0) < 1e-9]])
+
+    def _direction(self, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Trade one part for another where that is possible: in a box, such steps are the longest."""
+        trade = np.zeros(shares.shape[1])
+        trade[rng.choice(len(trade), 2, replace=False)] = 1, -1
+        if rng.random() < 0.8 and np.allclose(trade @ self._projection, trade):
+            return trade
+        return rng.normal(size=len(self.axes)) @ self.axes
+
+    @cached_property
+    def _projection(self) -> np.ndarray:
+        return np.linalg.pinv(self.axes) @ self.axes
+
+
+def distinct(shares: np.ndarray) -> np.ndarray:
+    """Return the different mixtures, in their order."""
+    keys = shares.round(9) @ np.random.default_rng(0).random(shares.shape[1])
+    return shares[np.sort(np.unique(keys.round(13), return_index=True)[1])]
 
 
 def conflicting(names: Sequence[str], can_hold: Callable[[list[str]], bool]) -> list[str]:

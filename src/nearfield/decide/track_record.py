@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from nearfield.decide.limits import CLAIMS, Forecast, Limit
+from nearfield.decide.forecast import Forecast
+from nearfield.decide.limits import CLAIMS, Limit, is_probability
 from nearfield.decide.verdicts import Requirement
 from nearfield.model.model import Evidence, Model
 from nearfield.models.fitting import grouped_folds
@@ -16,7 +17,7 @@ from nearfield.validation.applicability import Applicability
 from nearfield.validation.intervals import Claim, Intervals, reach
 
 FOLDS = 5
-MOST_ROWS = 2000
+ROWS_FOR_A_MEDIAN = 500
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def effective_limits(model: Model, X: np.ndarray, requirement: Requirement) -> p
 
     `perfect_model` is what one measurement would need if the only error were the scatter of replicates.
     """
-    X = X[:: len(X) // MOST_ROWS + 1]
+    X = X[:: len(X) // ROWS_FOR_A_MEDIAN + 1]
     distance, evidence = model.estimate(X).distance, model.evidence
     noise = evidence.noise if evidence and evidence.noise_freedom else np.nan
     return pd.DataFrame(
@@ -50,6 +51,7 @@ def effective_limits(model: Model, X: np.ndarray, requirement: Requirement) -> p
         | {claim: _just_passing(model, X, distance, limit, requirement.confidence, claim) for claim in CLAIMS}
         | {"perfect_model": limit.target.natural(limit.modelled - limit.side * ndtri(requirement.confidence) * noise)}
         for limit in requirement.limits
+        if not limit.formula
     )
 
 
@@ -84,6 +86,8 @@ def _held_out_passes(evidence: Evidence, noise: float, requirement: Requirement)
 def track_record(model: Model, requirement: Requirement) -> TrackRecord | None:
     """Compare held-out verdicts with the measurements. A bound that leaves the outcome open is not counted."""
     if model.evidence is None or not isinstance(model.uncertainty, Intervals):
+        return None
+    if is_probability(model.target) or any(limit.formula for limit in requirement.limits):
         return None
     data, passed = model.evidence.data, _held_out_passes(model.evidence, model.uncertainty.noise, requirement)
     outcomes = [meets_limit(x.side * data.y, x.side * data.censoring, x.side * x.modelled) for x in requirement.limits]

@@ -1,21 +1,30 @@
 """Whether each row meets its limits."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
-from nearfield.decide.limits import CLAIMS, Forecast, Limit, doubt
+from nearfield.decide.forecast import Forecast
+from nearfield.decide.limits import CLAIMS, Formula, Limit
 from nearfield.model.model import ROWS_PER_BATCH, Model
 from nearfield.validation.intervals import Claim
 
 VERSIONS = 512
+VERDICTS = ("pass", "fail", "uncertain", "outside")
 # A conformal probability is a ratio of counts, which may equal the confidence but for rounding.
 _ROUNDING = 1e-12
 
-Scatter = Callable[[slice], np.ndarray]
-"""Returns, for some rows, the features of `VERSIONS` equally likely versions of each, one row after another."""
+
+class Scatter(Protocol):
+    """`VERSIONS` equally likely versions of each of some rows, one row after another."""
+
+    def __call__(self, rows: slice) -> np.ndarray:
+        """Return their features."""
+        ...
+
+    def values(self, formula: Formula, rows: slice) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -35,48 +44,67 @@ class Requirement:
         return probability >= self.confidence - _ROUNDING
 
 
-def obstacles(model: Model, requirement: Requirement) -> list[str]:
-    """Return why this model can decide nothing about these limits, if there is a reason."""
-    found = [text for limit in requirement.limits if (text := doubt(model, limit))]
+def lacks_skill(model: Model) -> str:
+    """Return why this model can decide nothing, or an empty string."""
     if model.evidence and not model.evidence.beats_constant:
-        found.append(
-            f"The model of {model.target.title} predicts no better than a constant. It needs more or better rows."
-        )
-    return found
+        return f"The model of {model.target.title} predicts no better than a constant. It needs more or better rows."
+    return ""
 
 
 def judge(
     model: Model, X: np.ndarray, in_domain: np.ndarray, requirement: Requirement, scatter: Scatter | None = None
 ) -> pd.DataFrame:
     """Return each row's `margin`, `probability` and `verdict`. With two limits, each gets its own three as well."""
-    step = ROWS_PER_BATCH // (VERSIONS if scatter else 1)
-    decidable, batches = not obstacles(model, requirement), []
+    step, batches = ROWS_PER_BATCH // (VERSIONS if scatter else 1), []
     for start in range(0, len(X), step):
         rows = slice(start, start + step)
         nominal = scattered = Forecast.of(model, X[rows], model.estimate(X[rows]), requirement.claim)
         if scatter and not nominal.is_point:
             versions = scatter(rows)
             scattered = Forecast.of(model, versions, model.estimate(versions), requirement.claim, VERSIONS)
-        groups = {f"_{limit.key}": [limit] for limit in requirement.limits if len(requirement.limits) > 1}
+        tests = []
+        for limit in requirement.limits:
+            limit, forecast = limit.at(limit.value[rows]) if limit.formula else limit, scattered
+            if scatter and limit.formula and scattered is not nominal:
+                # A version's own limit is higher by so much, which is as if its value were lower by as much.
+                own = limit.at(scatter.values(limit.formula, rows)).modelled.reshape(-1, VERSIONS)
+                forecast = replace(scattered, centre=scattered.centre - own + limit.modelled[:, None])
+            tests.append((limit, forecast))
+        groups = {f"_{limit.key}": [(limit, forecast)] for limit, forecast in tests if len(tests) > 1}
         columns: dict[str, np.ndarray] = {}
-        for suffix, limits in (groups | {"": requirement.limits}).items():
-            margin, probability, verdict = _decide(nominal, scattered, limits, requirement)
-            verdict = np.where(in_domain[rows], verdict if decidable else "uncertain", "outside")
+        for suffix, group in (groups | {"": tests}).items():
+            margin, probability, verdict = _decide(nominal, group, requirement)
+            verdict = np.where(in_domain[rows], "uncertain" if lacks_skill(model) else verdict, "outside")
             columns |= {f"margin{suffix}": margin, f"probability{suffix}": probability, f"verdict{suffix}": verdict}
         batches.append(pd.DataFrame(columns))
     return pd.concat(batches, ignore_index=True)
 
 
+def worst(verdicts: list[np.ndarray]) -> np.ndarray:
+    """Return the verdict on meeting several limits: one sure failure settles it, and a pass needs them all.
+
+    >>> worst([np.array(["pass", "pass", "outside"]), np.array(["pass", "uncertain", "fail"])]).tolist()
+    ['pass', 'uncertain', 'fail']
+    """
+    order = ["fail", "outside", "uncertain"]
+    return np.select([np.any([each == word for each in verdicts], axis=0) for word in order], order, "pass")
+
+
+def tally(verdicts: np.ndarray | pd.Series) -> str:
+    return ", ".join(f"{(verdicts == word).sum()} {word}" for word in VERDICTS)
+
+
 def _decide(
-    nominal: Forecast, scattered: Forecast, limits: list[Limit], requirement: Requirement
+    nominal: Forecast, tests: list[tuple[Limit, Forecast]], requirement: Requirement
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """On a curved model, a row's versions can do better than the row. That must never help it to pass."""
     margins = [
         limit.side * (limit.value - limit.target.natural(forecast.bound(limit.side, requirement.confidence)))
-        for limit in limits
+        for limit, scattered in tests
         for forecast in (nominal, scattered)
     ]
-    margin, exact = np.min(margins, axis=0), nominal.joint_probability(limits)
-    probability = np.minimum(scattered.joint_probability(limits), np.maximum(exact, 0.5))
+    margin, exact = np.min(margins, axis=0), nominal.joint_probability([limit for limit, _ in tests])
+    missed = np.sum([1 - scattered.probability(limit) for limit, scattered in tests], axis=0)
+    probability = np.minimum(np.maximum(1 - missed, 0), np.maximum(exact, 0.5))
     passes = requirement.is_met(np.minimum(probability, exact)) & (margin >= 0)
     return margin, probability, np.select([passes, requirement.is_met(1 - probability)], ["pass", "fail"], "uncertain")

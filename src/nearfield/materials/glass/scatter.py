@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from nearfield.decide.limits import Formula
 from nearfield.decide.verdicts import VERSIONS
 from nearfield.errors import InputError
 from nearfield.materials.glass.composition import Composition, read_composition
+from nearfield.materials.glass.oxide_formula import OxideFormula
 from nearfield.materials.glass.oxides import Basis, component, is_component, misspelling, stated_basis
 from nearfield.materials.glass.reader import GlassReader
 from nearfield.options import TableSource
@@ -29,10 +31,16 @@ class CompositionScatter:
     sd: np.ndarray
 
     def __call__(self, rows: slice) -> np.ndarray:
-        oxides, nominal = self.composition.oxides, self.composition.fractions[rows, None, :]
-        amounts = np.maximum(nominal + self.sd[rows, None, :] * self._errors, 0).reshape(-1, len(oxides))
-        fractions, _ = self.reader.align(amounts, oxides, self.composition.basis)
+        fractions, _ = self.reader.align(self._amounts(rows), self.composition.oxides, self.composition.basis)
         return np.hstack([fractions, np.repeat(self.X[rows, fractions.shape[1] :], VERSIONS, axis=0)])
+
+    def values(self, formula: Formula, rows: slice) -> np.ndarray:
+        assert isinstance(formula, OxideFormula)
+        return formula.of_glasses(self._amounts(rows), self.composition.oxides, self.composition.basis)
+
+    def _amounts(self, rows: slice) -> np.ndarray:
+        amounts = self.composition.fractions[rows, None, :] + self.sd[rows, None, :] * self._errors
+        return np.maximum(amounts, 0).reshape(-1, len(self.composition.oxides))
 
     @cached_property
     def _errors(self) -> np.ndarray:

@@ -1,76 +1,61 @@
-"""What a glass must meet. Linear constraints are vectors whose product with the mass fractions is not negative."""
+"""A model's limits and domain, on glasses that are given as an array of mass fractions."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from nearfield.decide.limits import Forecast, Limit, read_limits
+from nearfield.decide.criteria import Criterion
+from nearfield.decide.forecast import Forecast
+from nearfield.decide.limits import Limit
 from nearfield.decide.track_record import track_record
-from nearfield.decide.verdicts import Requirement, obstacles
+from nearfield.decide.verdicts import lacks_skill
 from nearfield.errors import InputError
-from nearfield.materials.glass.composition import convert_basis
-from nearfield.materials.glass.expressions import read_expression
-from nearfield.materials.glass.formulation.file import FormulationFile, MinMax, PropertyLimit
 from nearfield.materials.glass.imported.parts import RANGE_ROUNDING, PublishedRanges
-from nearfield.materials.glass.lumping import counting_as_others
-from nearfield.materials.glass.oxides import component, molar_mass
+from nearfield.materials.glass.lumping import left_out
+from nearfield.materials.glass.oxide_formula import OxideFormula
 from nearfield.materials.glass.reader import GlassReader
+from nearfield.materials.glass.region import Bound, both_ends
 from nearfield.model.model import Estimate, Model
-from nearfield.tables import read_table, split_header
-from nearfield.validation.intervals import Claim
-
-
-@dataclass(frozen=True, eq=False)
-class Bound:
-    """`side` is +1 if the ratio of the sums `above` and `below` may be at most `value`, and -1 if at least."""
-
-    name: str
-    above: np.ndarray
-    below: np.ndarray
-    value: float
-    side: int
-
-    @property
-    def row(self) -> np.ndarray:
-        """Scaled so that its product with a glass is about the mass fraction by which that glass clears the bound."""
-        row = self.side * (self.value * self.below - self.above)
-        return row / (np.abs(row).max() or 1.0)
-
-
-def user_bounds(bounds: Mapping[str, MinMax], oxides: list[str]) -> Iterator[Bound]:
-    for text, allowed in bounds.items():
-        expression = read_expression(text)
-        unit = "" if expression.denominator else " wt%"
-        yield from _both_ends(text, *expression.weights(oxides), allowed.min, allowed.max, unit)
+from nearfield.tables import read_table
 
 
 @dataclass(frozen=True, eq=False)
 class Property:
-    """A model with its limits, at fixed conditions, on glasses given as mass fractions of `oxides`."""
+    """A criterion on mass fractions of `oxides`. With `own_confidence`, it does not follow the file's."""
 
-    name: str
-    model: Model
-    limits: list[Limit]
-    confidence: float | None
-    claim: Claim
+    criterion: Criterion
+    own_confidence: bool
     conditions: np.ndarray
     oxides: list[str]
 
     @classmethod
-    def of(cls, model: Model, entry: PropertyLimit, settings: FormulationFile, oxides: list[str]) -> Self:
-        model = counting_as_others(model, settings.count_as_others)
-        limits = read_limits(model.target, entry.min, entry.max)
-        for reason in obstacles(model, Requirement(limits, entry.confidence or settings.confidence, settings.claim)):
+    def of(cls, criterion: Criterion, own_confidence: bool, oxides: list[str]) -> Self:
+        if not isinstance(criterion.model.reader, GlassReader):
+            raise InputError(f"The model of {criterion.model.target.title} is not a model of glass.")
+        if reason := lacks_skill(criterion.model):
             raise InputError(reason)
-        stated = ", ".join(
-            f"{key} {value:g}" if isinstance(value, float) else value for key, value in entry.conditions.items()
-        )
-        name = model.target.name + (f" ({stated})" if stated else "") + " [simulated]" * model.simulated
-        return cls(name, model, limits, entry.confidence, settings.claim, _conditions(model, entry.conditions), oxides)
+        return cls(criterion, own_confidence, _conditions(criterion), oxides)
+
+    @property
+    def model(self) -> Model:
+        return self.criterion.model
+
+    @property
+    def name(self) -> str:
+        return f"{self.criterion.name} [simulated]" if self.model.simulated else self.criterion.name
+
+    @property
+    def limits(self) -> dict[str, Limit]:
+        return {f"{self.name} {limit}": limit for limit in self.criterion.requirement.limits}
+
+    @property
+    def nearness(self) -> str:
+        """The name of the constraint that keeps the glass near measured ones."""
+        return f"measured glasses nearby (domain of {self.name})"
 
     @property
     def reader(self) -> GlassReader:
@@ -86,75 +71,62 @@ class Property:
     @property
     def _ignored(self) -> np.ndarray:
         """A model of sulfur solubility reads a glass without its SO3."""
-        return np.isin(self.oxides, [component(header) or "" for header in self.reader.ignored])
+        return np.isin(self.oxides, left_out(self.reader))
 
-    @property
-    def farthest(self) -> float:
-        return self.model.applicability.farthest
+    def limits_at(self, glasses: np.ndarray) -> dict[str, Limit]:
+        """Return the limits, each formula with its value for each glass."""
+        return {
+            name: x.at(x.formula.of_glasses(glasses, self.oxides)) if isinstance(x.formula, OxideFormula) else x
+            for name, x in self.limits.items()
+        }
 
-    def poor_records(self, confidence: float) -> Iterator[str]:
+    def poor_records(self) -> Iterator[str]:
         """Name each limit near which the model's passes have failed more often than its confidence allows."""
-        confidence = self.confidence or confidence
-        for limit in self.limits if self.claim == "measurement" else []:
-            record = track_record(self.model, Requirement([limit], confidence, self.claim))
-            if record and record.falls_short(confidence):
+        requirement = self.criterion.requirement
+        for name, limit in self.limits.items() if requirement.claim == "measurement" else []:
+            record = track_record(self.model, replace(requirement, limits=[limit]))
+            if record and record.falls_short(requirement.confidence):
                 yield (
-                    f"{self.name} {limit}: of {record.passed} left-out glasses that the model passed, "
-                    f"{record.failing_passed} had failed, so its {100 * confidence:g}% confidence may not hold here."
+                    f"{name}: of {record.passed} left-out glasses that the model passed, {record.failing_passed} "
+                    f"had failed, so its {100 * requirement.confidence:g}% confidence may not hold here."
                 )
 
     def features(self, glasses: np.ndarray) -> np.ndarray:
-        own = convert_basis(glasses, self.oxides, "wt", self.reader.space.basis) @ self.fold
+        own = self.reader.space.convert(glasses, self.oxides, "wt", self.reader.space.basis) @ self.fold
         own[~own.any(axis=1)] = 1
         return np.hstack([own / own.sum(axis=1, keepdims=True), np.tile(self.conditions, (len(own), 1))])
 
     def forecast(self, glasses: np.ndarray) -> tuple[Forecast, Estimate]:
         X = self.features(glasses)
         estimate = self.model.estimate(X)
-        return Forecast.of(self.model, X, estimate, self.claim), estimate
+        return Forecast.of(self.model, X, estimate, self.criterion.requirement.claim), estimate
 
     def domain_bounds(self) -> Iterator[Bound]:
         """The model's ranges. On either basis, each is a ratio of two sums of the mass fractions."""
         space, ranges = self.reader.space, self.model.applicability
-        masses = {basis: [molar_mass(x) if basis == "mol" else 1 for x in self.oxides] for basis in ("wt", "mol")}
-        own = self.fold / np.array(masses[space.basis])[:, None]
-        shown = own * convert_basis(np.ones(len(space.oxides)), space.oxides, space.basis, space.shown_basis)
+        own = self.fold * space.convert(np.ones(len(self.oxides)), self.oxides, "wt", space.basis)[:, None]
+        shown = own * space.convert(np.ones(len(space.oxides)), space.oxides, space.basis, space.shown_basis)
         where = f" (domain of {self.name})"
         for row in np.flatnonzero(~self.fold.any(axis=1) & ~self._ignored):
             yield Bound(f"no {self.oxides[row]}{where}", np.eye(len(own))[row], np.ones(len(own)), 0.0, 1)
         for oxide, above, low, high in zip(space.oxides, shown.T, ranges.low, ranges.high, strict=False):
             # A hair inside, so that a glass on the bound is in the domain however its sums were rounded.
             ends = low + RANGE_ROUNDING if low else None, max(high - RANGE_ROUNDING, 0)
-            yield from _both_ends(oxide, above, shown.sum(axis=1) / 100, *ends, f" {space.shown_basis}%{where}")
+            yield from both_ends(oxide, above, shown.sum(axis=1) / 100, *ends, f" {space.shown_basis}%{where}")
         for bound in ranges.sums if isinstance(ranges, PublishedRanges) else []:
-            yield from _both_ends(bound.name, own @ bound.above, own @ bound.below, bound.low, bound.high, where)
+            yield from both_ends(bound.name, own @ bound.above, own @ bound.below, bound.low, bound.high, where)
 
 
-def _both_ends(
-    name: str, above: np.ndarray, below: np.ndarray, low: float | None, high: float | None, suffix: str
-) -> Iterator[Bound]:
-    for value, side, words in ((low, -1, "at least"), (high, 1, "at most")):
-        if value is not None:
-            yield Bound(f"{name} {words} {value:.4g}{suffix}", above, below, value, side)
-
-
-def _conditions(model: Model, given: Mapping[str, float | str]) -> np.ndarray:
-    """Read the conditions as `predict` would, from beside a glass. "1150 C" is a number under a header with a unit."""
+def _conditions(criterion: Criterion) -> np.ndarray:
+    """Read the conditions as `predict` would, from beside a glass."""
+    model = criterion.model
     count = len(model.space.columns("fraction"))
     wanted = model.space.features[count:]
-    if len(given) != len(wanted):
+    if len(criterion.conditions) < len(wanted):
         names = ", ".join(f'"{feature.name}" = ...' for feature in wanted)
-        raise InputError(
-            f"The model of {model.target.name} takes "
-            + (f"conditions = {{ {names} }}." if wanted else "no conditions.")
-        )
-    cells: dict[str, float | str] = {f"{oxide} (wt%)": 100 / count for oxide in model.space.names[:count]}
-    numeric = {split_header(feature.name)[0].casefold() for feature in wanted if feature.kind == "number"}
-    for key, value in given.items():
-        number, _, unit = str(value).partition(" ")
-        cells |= {f"{key} ({unit})": number} if unit and key.casefold() in numeric else {key: value}
-    conditions = model.reader.read(read_table(pd.DataFrame([cells]))).X[0, count:]
-    ranges = model.applicability
+        raise InputError(f"The model of {model.target.name} takes conditions = {{ {names} }}.")
+    any_glass = read_table(pd.DataFrame({"SiO2 (wt%)": [70.0], "B2O3 (wt%)": [15.0], "Na2O (wt%)": [15.0]}))
+    conditions, ranges = criterion.read(any_glass).X[0, count:], model.applicability
     for feature, value, low, high in zip(wanted, conditions, ranges.low[count:], ranges.high[count:], strict=True):
         if not low <= value <= high:
             known = ", ".join(feature.levels) or f"{low:.4g} to {high:.4g}"

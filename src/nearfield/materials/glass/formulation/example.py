@@ -9,7 +9,8 @@ from nearfield.files import output_folder
 from nearfield.materials.example_files import write_example
 from nearfield.materials.glass.borosilicates import VISCOSITY, write_sciglass
 from nearfield.materials.glass.simulation import simulate_vht
-from nearfield.model.storage import FILE_NAME, save_model
+from nearfield.materials.saved import save_model
+from nearfield.model.storage import FILE_NAME
 from nearfield.notices import report_progress
 from nearfield.results import Result
 
@@ -38,5 +39,5 @@ def demo_formulate(out: Path, seed: int) -> Result:
             report_progress(f"The model of {name.replace('_', ' ')}")
             study = nearfield.fit_glass(tables[name], seed=seed, **settings)
             (folder / name).mkdir()
-            save_model(study.model, folder / name / FILE_NAME, study.data.X, tables[name].read_text(encoding="utf-8"))
+            save_model(study.model, folder / name / FILE_NAME, study.data.X)
     return nearfield.formulate(problem, out=out, seed=seed)

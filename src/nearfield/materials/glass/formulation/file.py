@@ -1,18 +1,18 @@
-"""What a formulation is asked to do: the content of its TOML file. docs/decisions.md says what each key means."""
+"""What a formulation is asked to do: the content of its TOML file. docs/formulate.md says what each key means."""
 
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
+from nearfield.errors import InputError
 from nearfield.materials.glass.expressions import oxide_named, read_expression
-from nearfield.materials.glass.formulation.ingredients import read_additive, read_waste
-from nearfield.model.model import Model
+from nearfield.materials.glass.formulation.ingredients import Ingredient, read_additive, read_waste
+from nearfield.materials.glass.oxide_formula import read_retention
+from nearfield.materials.limits_file import LimitsFile, MinMax
+from nearfield.notices import note
 from nearfield.tables import Quantity
 
 MOST_ADDITIVES = 30
-MOST_LIMITS = 30
-_STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 def _checked(read: Any) -> AfterValidator:
@@ -25,49 +25,47 @@ def _checked(read: Any) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _model_or_path(value: Any) -> None:
-    if not isinstance(value, str | Path | Model):
-        raise ValueError("give the path of a saved model, in quotes.")
+Assay = Annotated[str | dict[str, float], _checked(lambda assay: read_additive("", assay))]
 
 
-class MinMax(BaseModel):
-    model_config = _STRICT
-    min: float | None = None
-    max: float | None = None
+class MaterialsFile(LimitsFile):
+    """What there is to weigh, and how finely."""
 
-    @model_validator(mode="after")
-    def _has_room(self) -> Self:
-        if self.min is None and self.max is None:
-            raise ValueError("give a min, a max or both.")
-        if self.min is not None and self.max is not None and self.min >= self.max and (self.min or self.max):
-            raise ValueError("min must be below max, with some room for weighing.")
-        return self
-
-
-class PropertyLimit(MinMax):
-    model: Annotated[Any, _checked(_model_or_path)]
-    conditions: dict[str, float | str] = Field(default_factory=dict)
-    confidence: float | None = Field(None, ge=0.5, lt=1)
-
-
-class FormulationFile(BaseModel):
-    model_config = _STRICT
     waste: Annotated[dict[str, float], _checked(read_waste)] | None = None
-    additives: dict[str, Annotated[str | dict[str, float], _checked(lambda assay: read_additive("", assay))]] = Field(
-        min_length=1, max_length=MOST_ADDITIVES
-    )
-    bounds: dict[Annotated[str, _checked(read_expression)], MinMax] = Field(default_factory=dict)
-    limits: list[PropertyLimit] = Field(default_factory=list, max_length=MOST_LIMITS)
-    confidence: float = Field(0.9, ge=0.5, lt=1)
-    claim: Literal["measurement", "mean"] = "measurement"
-    count_as_others: list[Annotated[str, AfterValidator(oxide_named)]] = Field(default_factory=list)
+    additives: dict[str, Assay] = Field(default_factory=dict, max_length=MOST_ADDITIVES)
     glass_mass: Annotated[float, Quantity("g")] = 1000.0
     weigh_to: Annotated[float, Quantity("g")] = 0.01
 
     @model_validator(mode="after")
-    def _can_be_solved(self) -> Self:
-        if not (self.limits or self.bounds):
-            raise ValueError("has neither [[limits]] nor [bounds], so the best glass is the waste alone. Add some.")
+    def _can_be_weighed(self) -> Self:
         if not 0 < 100 * self.weigh_to <= self.glass_mass:
             raise ValueError("weigh_to must be above zero, and at most a hundredth of glass_mass.")
+        return self
+
+    def read_additives(self) -> list[Ingredient]:
+        """In a fixed order, so that the order in the file changes no result."""
+        return [read_additive(name, assay) for name, assay in sorted(self.additives.items())]
+
+    def retained(self, materials: list[Ingredient]) -> list[Ingredient]:
+        retention = read_retention(self.retention)
+        return [material.retaining(retention) for material in materials]
+
+    def note_unused_retention(self, materials: list[Ingredient]) -> None:
+        supplied = {oxide for material in materials for oxide in material.oxides}
+        if unused := [oxide for oxide in read_retention(self.retention) if oxide not in supplied]:
+            note(f"No material supplies {', '.join(unused)}, so [retention] is not used for that.")
+
+
+class FormulationFile(MaterialsFile):
+    additives: dict[str, Assay] = Field(min_length=1, max_length=MOST_ADDITIVES)
+    bounds: dict[Annotated[str, _checked(read_expression)], MinMax] = Field(default_factory=dict)
+    count_as_others: list[Annotated[str, AfterValidator(oxide_named)]] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _can_be_solved(self) -> Self:
+        if not (self.limits or self.bounds):
+            raise InputError("has neither [[limits]] nor [bounds], so the best glass is the waste alone. Add some.")
+        for text, ends in self.bounds.items():
+            if ends.min and ends.min == ends.max:
+                raise InputError(f'[bounds], "{text}": min must be below max, with some room for weighing.')
         return self

@@ -3,27 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from nearfield.errors import InputError
 from nearfield.materials.glass.composition import TOTAL_TOLERANCE
-from nearfield.materials.glass.oxides import component, is_loss, is_total, misspelling, stated_basis
+from nearfield.materials.glass.formulation.chemistry import OXIDE_OF, count_atoms, oxides_from
+from nearfield.materials.glass.oxides import component, is_loss, is_total, stated_basis
+from nearfield.notices import note
 from nearfield.tables import Table, split_header
 
-# What an element becomes in a melt in air.
-_OXIDES_BY_FORM = {
-    "{}2O": "Li Na K Rb Cs Ag Tl",
-    "{}O": "Be Mg Ca Sr Ba Ra Mn Co Ni Cu Zn Cd Hg Pb Pd",
-    "{}2O3": "B Al Ga In As Sb Bi Cr Fe Rh Au Ac Am Cm Sc Y La Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu",
-    "{}O2": "Si Ge Sn Ti Zr Hf Ru Ir Pt Se Te Ce Th Np Pu",
-    "{}2O5": "P V Nb Ta Pa",
-    "{}O3": "S Mo W U",
-    "{}2O7": "Tc Re",
-}
-_HALOGENS = ["F", "Cl", "Br", "I"]
-_OXIDE_OF = {x: form.format(x) for form, elements in _OXIDES_BY_FORM.items() for x in elements.split()}
-_VOLATILE = ["H", "C", "N", "O"]
-_NOT_OXIDES_OF_GLASS = re.compile(r"H2O|CO2|N2O5|SO[24]|PO4|.+(F\d?|Cl)")
 _BY_MASS = re.compile(r"((wt|weight|mass)\.? ?)?(%|fraction)|pp[mb]w?|[kmμµun]?g(/.+)?", re.IGNORECASE)
 _BY_MOLE = re.compile(r"(?i:\bm?mol(e|es|ar|arity)?\b)|[(\[]m?M[)\]]")
 
@@ -34,51 +23,44 @@ class Ingredient:
 
     name: str
     oxides: dict[str, float]
+    given: str
+    """The formula or the analysis as it was stated, for the record."""
 
     @property
     def retained(self) -> float:
         return sum(self.oxides.values())
 
-
-def oxides_from(name: str) -> dict[str, float]:
-    """Return the oxides that a unit mass of an oxide, an element or a compound becomes.
-
-    >>> {oxide: round(mass, 4) for oxide, mass in oxides_from("Na2CO3").items()}
-    {'Na2O': 0.5848}
-    """
-    if is_loss(name):
-        return {}
-    if name.isupper() and name not in _OXIDE_OF and name.title() in _OXIDE_OF:
-        raise InputError(f'"{name}" could be an element or a compound. Write the element as {name.title()}.')
-    oxide = None if name in _OXIDE_OF else component(name)
-    if oxide and not _NOT_OXIDES_OF_GLASS.fullmatch(oxide):
-        return {oxide: 1.0}
-    if name not in _OXIDE_OF and (fault := misspelling(name)) and not re.fullmatch(r"[CN]O\d", name):
-        raise InputError(f'"{name}": {fault}')
-    oxides = {}
-    for element, share in _mass_shares(oxide or name).items():
-        if element in _HALOGENS:
-            oxides[element] = share
-        elif element in _OXIDE_OF:
-            oxides[_OXIDE_OF[element]] = share / _mass_shares(_OXIDE_OF[element])[element]
-        elif element not in _VOLATILE:
-            raise InputError(f'"{name}": no oxide of {element} is known. Check the formula, or count it as Others.')
-    return oxides
+    def retaining(self, retention: Mapping[str, float]) -> Self:
+        """Return what is left if only a share of some oxides stays in the melt."""
+        kept = replace(self, oxides={oxide: mass * retention.get(oxide, 1.0) for oxide, mass in self.oxides.items()})
+        if not kept.retained:
+            raise InputError(f"{self.name} leaves nothing in the glass at this [retention]. Leave it out.")
+        return kept
 
 
 def read_additive(name: str, assay: str | Mapping[str, float]) -> Ingredient:
     """Return an additive given as a pure compound's formula, or as an assay in wt% that includes its loss."""
-    parts = {assay: 100.0} if isinstance(assay, str) else assay
-    return _material(name, parts, _closed_total(sum(parts.values())))
+    if isinstance(assay, str):
+        return replace(_material(name, {assay: 1.0}, 1.0), given=assay)
+    return _material(name, assay, _closed_total(sum(assay.values())))
 
 
 def read_waste(parts: Mapping[str, float]) -> Ingredient:
     """Return a waste given like an additive's assay, or as elements in any one unit of mass."""
-    elements = [name for name in parts if name in _OXIDE_OF]
-    if elements and not any(map(is_loss, parts)):
+    elements = [name for name in parts if name in OXIDE_OF]
+    if elements and all(map(_is_element_or_anion, parts)):
         return _material("waste, as oxides", parts, _material("", parts, 1.0).retained)
     masses = [amount * (sum(oxides_from(name).values()) if name in elements else 1) for name, amount in parts.items()]
-    return _material("waste", parts, _closed_total(sum(masses)))
+    remedy = " Or give every part as an element, which needs no total." if elements else ""
+    return _material("waste", parts, _closed_total(sum(masses), remedy))
+
+
+def _is_element_or_anion(name: str) -> bool:
+    """An analysis by element lists these. An oxide, a salt or a loss marks an analysis that must add up."""
+    if is_loss(name):
+        return False
+    atoms = count_atoms(name)
+    return len(atoms) == 1 or atoms in ({"S": 1, "O": 4}, {"P": 1, "O": 4}) or not oxides_from(name)
 
 
 def read_wastes(table: Table) -> dict[str, Ingredient]:
@@ -96,6 +78,8 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
         )
     if len(units) > 1:
         raise table.error("gives its amounts in different units. Put them all in one.")
+    if unused := [header for header in table.columns[named:] if header not in headers]:
+        note(f"{table.name}: not used: {', '.join(unused)}.", file=table.name)
     amounts = {}
     for header in headers:
         name = _substance(header)
@@ -138,22 +122,13 @@ def _material(name: str, parts: Mapping[str, float], total: float) -> Ingredient
         oxides.update({oxide: amount * share / total for oxide, share in oxides_from(part).items() if amount})
     if not oxides:
         raise InputError("leaves nothing in the glass. Give its oxides, or leave it out.")
-    return Ingredient(name, dict(oxides))
+    return Ingredient(name, dict(oxides), ", ".join(f"{part} {amount:g}" for part, amount in parts.items() if amount))
 
 
-def _closed_total(total: float) -> float:
+def _closed_total(total: float, remedy: str = "") -> float:
     if abs(total - 100) > TOTAL_TOLERANCE:
         raise InputError(
             f"sums to {total:.4g}, not to 100 wt%. Give what is lost on melting as LOI, and the rest as Others."
+            + remedy
         )
     return total
-
-
-def _mass_shares(formula: str) -> dict[str, float]:
-    from molmass import Formula
-
-    try:
-        parsed = Formula(formula.replace("·", "."), parse_groups=False, parse_oligos=False, parse_fractions=False)
-        return {element: item.fraction for element, item in parsed.composition().items()}
-    except ValueError:
-        raise InputError(f'"{formula}" is not a formula. Write it like SiO2, Na, Na2CO3 or LOI.') from None

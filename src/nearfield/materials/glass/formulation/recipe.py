@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nearfield.materials.glass.formulation.search import Problem
+from nearfield.errors import InputError
+from nearfield.materials.glass.formulation.problem import Problem
 from nearfield.model.reader import Rows
 
 
@@ -36,20 +37,20 @@ class Recipe:
         limits, chances = [], problem.chances(shares[None])[0]
         for item in problem.properties:
             forecast, estimate = item.forecast(glass[None])
-            objection = item.model.objections(Rows(item.features(glass[None])), estimate)[0]
-            assert not objection, objection
-            confidence, natural = item.confidence or problem.confidence, item.model.target.natural
+            if objection := item.model.objections(Rows(item.features(glass[None])), estimate)[0]:
+                raise InputError(f"The best glass is outside the domain of {item.name}: {objection}.")
+            confidence, natural = problem.confidence_of(item), item.model.target.natural
             limits += [
                 {
                     "property": item.name,
-                    "limit": str(limit),
+                    "limit": f"{limit} ({limit.value[0]:.3g} as fed)" if limit.formula else str(limit),
                     "predicted": natural(estimate.centre)[0],
                     "bound": np.nan if forecast.is_point else natural(forecast.bound(limit.side, confidence))[0],
                     "confidence": np.nan if forecast.is_point else confidence,
                     "probability": forecast.probability(limit)[0],
-                    "binding": f"{item.name} {limit}" in binding,
+                    "binding": name in binding,
                 }
-                for limit in item.limits
+                for name, limit in item.limits_at(glass[None]).items()
             ]
         batch = pd.DataFrame(
             {"material": [x.name for x in problem.materials], "mass (g)": masses, "in the glass (g)": supplied}
@@ -64,3 +65,14 @@ class Recipe:
             float(np.prod(chances)) if limits else np.nan,
             float(np.maximum(1 - np.sum(1 - chances), 0)) if limits else np.nan,
         )
+
+
+def with_total(batch: pd.DataFrame) -> pd.DataFrame:
+    """Return a batch sheet with a last row that adds up its masses."""
+    total = {"material": "total"} | batch.select_dtypes("number").sum().round(9).to_dict()
+    return pd.concat([batch, pd.DataFrame([total])], ignore_index=True)
+
+
+def as_text(masses: pd.Series) -> list[str]:
+    """So that no display rounds a mass a second time."""
+    return ["" if np.isnan(mass) else f"{mass:.12g}" for mass in masses]

@@ -20,9 +20,9 @@ _LIMITS = (
 def formulation_page(result: Formulation) -> Page:
     glasses = Listing("glasses", "Each glass as a row, for predict and qualify.", result.glasses, folded=True)
     if len(result.recipes) > 1:
-        caption = "The highest loading found" + f", for the first {MOST_BARS} wastes" * (
-            len(result.recipes) > MOST_BARS
-        )
+        caption = "The highest loading found"
+        if len(result.recipes) > MOST_BARS:
+            caption += f", for the first {MOST_BARS} wastes"
         recipes = Listing("recipes", "What to weigh for each waste.", result.sheet)
         reasons = result.labelled(result.table[["batch", "binding", "conflict"]])
         sections = [
@@ -37,28 +37,62 @@ def formulation_page(result: Formulation) -> Page:
     if len(result.limits):
         limits = result.limits if len(result.recipes) > 1 else result.recipe.limits
         sections.append(Section("Limits", [Listing("limits", _LIMITS, limits)]))
+    if len(result.gains) or result.limit_curves:
+        sections.append(_cost_of_limits(result))
     if len(result.curve) > 1:
         sections.append(_cost_of_confidence(result))
+    sections.append(_record(result))
     return Page("Glass formulation", result.summary, sections, result.warnings, result.simulated)
+
+
+def _cost_of_limits(result: Formulation) -> Section:
+    caption = (
+        "The loading gained, in percentage points, by relaxing one constraint while all others hold. "
+        "Beyond a model's domain, its predictions rest on no measurements."
+    )
+    blocks: list[str | Figure | Listing] = [Listing("gains", caption, result.labelled(result.gains))]
+    for number, curve in enumerate(result.reported_curves, 1):
+        name, (title, loading, stated) = f"limit_curve_{number}", curve.columns
+        points = pd.DataFrame({"limit": curve[title], "loading": curve[loading], "chosen": curve[stated]})
+        caption = "The best recipe found at each value of one limit. The orange one is on this page."
+        if points["loading"].isna().any():
+            caption += f" None was found at {', '.join(f'{x:g}' for x in points['limit'][points['loading'].isna()])}."
+        chart = _loading_line(points, alt.X("limit:Q", title=title, scale=alt.Scale(zero=False, padding=15)))
+        blocks += [Figure(name, caption, chart), Listing(name, "The same as a table.", result.labelled(curve), True)]
+    return Section("What each limit costs", blocks)
+
+
+def _record(result: Formulation) -> Section:
+    settings = result.settings
+    blocks: list[str | Figure | Listing] = [Listing("materials", "The waste and the additives.", result.assays)]
+    if settings.retention:
+        shares = ", ".join(f"{oxide} {100 * share:g}%" for oxide, share in settings.retention.items())
+        blocks.append(f"Retained in the glass: {shares}. A limit that names an oxide applies to it as fed.")
+    if settings.count_as_others:
+        blocks.append(f"Counted as Others by models that never saw them: {', '.join(settings.count_as_others)}.")
+    if settings.bounds:
+        bounds = pd.DataFrame({"bound on": text} | vars(ends) for text, ends in settings.bounds.items())
+        blocks.append(Listing("bounds", f"The bounds on the glass, in {settings.basis}% or as ratios.", bounds))
+    if settings.limits:
+        blocks.append(Listing("models", "The model behind each limit.", result.specification.record()))
+    blocks.append(f"The batch makes {settings.glass_mass:g} g of glass, and is weighed to {settings.weigh_to:g} g.")
+    return Section("Record", blocks)
+
+
+def _loading_line(points: pd.DataFrame, x: alt.X) -> Any:
+    y = alt.Y("loading:Q", title=_LOADING, scale=alt.Scale(zero=False, padding=15))
+    base = alt.Chart(points.dropna(), width=460).encode(x, y)
+    return base.mark_line() + base.mark_circle(size=80, opacity=1).encode(
+        color=alt.condition("datum.chosen", alt.value(ORANGE), alt.value(BLUE)),
+        tooltip=[alt.Tooltip("loading:Q", format=".2f")],
+    )
 
 
 def _cost_of_confidence(result: Formulation) -> Section:
     points = pd.DataFrame({"confidence": list(result.curve), "loading": list(result.curve.values())})
-    points["chosen"] = points["confidence"] == result.confidence
+    points["chosen"] = points["confidence"] == result.settings.confidence
     points["loading"] *= 100
-    base = alt.Chart(points.dropna(), width=460).encode(
-        alt.X(
-            "confidence:Q",
-            title="Confidence in each limit",
-            scale=alt.Scale(domain=[0.5, 1]),
-            axis=alt.Axis(format="%"),
-        ),
-        alt.Y("loading:Q", title=_LOADING, scale=alt.Scale(zero=False, padding=15)),
-    )
-    dots = base.mark_circle(size=80, opacity=1).encode(
-        color=alt.condition("datum.chosen", alt.value(ORANGE), alt.value(BLUE)),
-        tooltip=[alt.Tooltip("confidence:Q", format=".1%"), alt.Tooltip("loading:Q", format=".2f")],
-    )
+    x = alt.X("confidence:Q", title="Confidence in each limit", scale=alt.Scale(domain=[0.5, 1])).axis(format="%")
     lost = points["confidence"][points["loading"].isna()]
     caption = "The best recipe found at each confidence. The orange one is on this page."
     caption += f" None was found at {100 * lost.min():g}%." if len(lost) else ""
@@ -66,7 +100,7 @@ def _cost_of_confidence(result: Formulation) -> Section:
     return Section(
         "Loading against confidence",
         [
-            Figure("loading_curve", caption, base.mark_line() + dots),
+            Figure("loading_curve", caption, _loading_line(points, x)),
             Listing("loading_curve", "The same as a table.", frame, folded=True),
         ],
     )

@@ -7,28 +7,40 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from nearfield.decide.criteria import Specification
 from nearfield.decide.limits import CLAIMS
-from nearfield.materials.glass.formulation.recipe import Recipe
+from nearfield.materials.glass.formulation.file import FormulationFile
+from nearfield.materials.glass.formulation.ingredients import Ingredient
+from nearfield.materials.glass.formulation.recipe import Recipe, as_text, with_total
+from nearfield.materials.glass.formulation.sensitivity import LOADING, Sensitivity
 from nearfield.results import Result
-from nearfield.validation.intervals import Claim
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Formulation(Result):
-    """Each waste's recipe, or None with the reason in `conflicts`."""
+    """Each waste's recipe, or None with the reason in `conflicts`. One waste alone has a `sensitivity`."""
 
     recipes: dict[str, Recipe | None]
     conflicts: dict[str, str]
-    find_curve: Callable[[], dict[float, float]]
-    confidence: float
-    claim: Claim
+    settings: FormulationFile
+    specification: Specification
+    materials: dict[str, Ingredient]
+    sensitivity: Sensitivity | None
+    limit_curves: list[pd.DataFrame]
     cautions: list[str]
-    simulated: bool
     from_table: bool
 
     @property
+    def simulated(self) -> bool:
+        return self.specification.simulated
+
+    @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"recipes": self.table, "glasses": self.glasses, "limits": self.limits}
+        tables = {"recipes": self.table, "glasses": self.glasses, "limits": self.limits}
+        if self.sensitivity:
+            tables |= {"batch": with_total(self.recipe.batch), "gains": self.gains}
+        tables |= {f"limit_curve_{number}": curve for number, curve in enumerate(self.limit_curves, 1)}
+        return tables | {"materials": self.assays, "models": self.specification.record()}
 
     @property
     def piped_table(self) -> pd.DataFrame | None:
@@ -44,11 +56,39 @@ class Formulation(Result):
     @cached_property
     def curve(self) -> dict[float, float]:
         """The highest loading at each confidence, where there is one waste. It takes several searches."""
-        return self.find_curve()
+        return self.sensitivity.against_confidence() if self.sensitivity else {}
+
+    @cached_property
+    def gains(self) -> pd.DataFrame:
+        """The loading of one waste gained by relaxing each binding constraint. It takes several searches."""
+        return self.sensitivity.gains(self.recipe.binding) if self.sensitivity else pd.DataFrame()
+
+    @cached_property
+    def reported_curves(self) -> list[pd.DataFrame]:
+        """The curves that were asked for, or else that of the limit which costs the most loading."""
+        if self.limit_curves or not self.sensitivity:
+            return self.limit_curves
+        dials = self.sensitivity.dials
+        costly = [dials[x] for x in self.gains["constraint"][self.gains["gain (wt%)"] > 0] if "(domain of" not in x]
+        return [self.sensitivity.against_limit(dial) for dial in costly[:1]]
+
+    @property
+    def assays(self) -> pd.DataFrame:
+        """Each material as it was stated, and the oxides that 100 g of it bring to the melt."""
+        return pd.DataFrame(
+            {
+                "material": name,
+                "as stated": material.given,
+                "oxides from 100 g": ", ".join(f"{x} {100 * mass:.4g}" for x, mass in material.oxides.items()),
+            }
+            for name, material in self.materials.items()
+        )
 
     @property
     def summary(self) -> list[str]:
-        label = ["A model was fitted on simulated data, so this is no recipe for a real waste."] * self.simulated
+        label = (
+            ["A model was fitted on simulated data, so this is no recipe for a real waste."] if self.simulated else []
+        )
         if len(self.recipes) > 1:
             loadings = [recipe.loading for recipe in self.recipes.values() if recipe]
             count = f"{len(loadings)} of {len(self.recipes)} wastes have a recipe"
@@ -60,7 +100,7 @@ class Formulation(Result):
         sentences = [*label, f"Waste loading: {100 * recipe.loading:.2f} wt% of the glass, as oxides."]
         if not np.isnan(recipe.joint_confidence):
             sentences.append(
-                f"Joint confidence that {CLAIMS[self.claim]} of each property meets its limits: "
+                f"Joint confidence that {CLAIMS[self.settings.claim]} of each property meets its limits: "
                 f"{recipe.joint_confidence:.1%} if the models err independently, and at least "
                 f"{recipe.least_joint_confidence:.1%} in any case."
             )
@@ -87,7 +127,7 @@ class Formulation(Result):
         rows = pd.DataFrame(
             {
                 "batch": label,
-                "loading (wt%)": 100 * recipe.loading if recipe else np.nan,
+                LOADING: 100 * recipe.loading if recipe else np.nan,
                 "joint confidence": recipe.joint_confidence if recipe else np.nan,
                 "least joint confidence": recipe.least_joint_confidence if recipe else np.nan,
                 "binding": "; ".join(recipe.binding) if recipe else "",
@@ -113,21 +153,22 @@ class Formulation(Result):
     @property
     def batch(self) -> pd.DataFrame:
         """The one waste's batch sheet."""
-        batch = self.recipe.batch
-        return self.labelled(batch.assign(**{"mass (g)": _exact(batch["mass (g)"])}))
+        batch = with_total(self.recipe.batch)
+        return self.labelled(batch.assign(**{"mass (g)": as_text(batch["mass (g)"])}))
 
     @property
     def sheet(self) -> pd.DataFrame:
         """The numbers of `table`, for display."""
         table = self.table.drop(columns=["binding", "conflict"])
-        return table.assign(**{name: _exact(table[name]) for name in table.columns if name.endswith(" (g)")})
+        return table.assign(**{name: as_text(table[name]) for name in table.columns if name.endswith(" (g)")})
 
     @property
     def shown_tables(self) -> list[pd.DataFrame]:
         if len(self.recipes) > 1:
             return [self.sheet.drop(columns="note", errors="ignore")]
         glass = self.recipe.glass.sort_values(ascending=False).rename_axis("oxide").reset_index(name="wt%")
-        frames = [self.batch.drop(columns="note", errors="ignore"), glass, self.recipe.limits]
+        frames = [self.batch.drop(columns="note", errors="ignore"), glass, self.recipe.limits, self.gains]
+        frames += self.limit_curves
         return [frame for frame in frames if len(frame)]
 
     def _wide(self, amounts: Callable[[Recipe], pd.Series]) -> pd.DataFrame:
@@ -137,8 +178,3 @@ class Formulation(Result):
 
     def labelled(self, frame: pd.DataFrame) -> pd.DataFrame:
         return frame.assign(note="from a simulated model") if self.simulated else frame
-
-
-def _exact(masses: pd.Series) -> list[str]:
-    """As text, so that no display rounds a mass a second time."""
-    return ["" if np.isnan(mass) else f"{mass:.12g}" for mass in masses]

@@ -1,0 +1,215 @@
+"""Rows against the limits of several loaded models at once. Nothing here reads or writes a file."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nearfield.decide.forecast import Forecast
+from nearfield.decide.limits import Formula
+from nearfield.decide.verdicts import Requirement, Scatter, judge, lacks_skill, worst
+from nearfield.errors import InputError
+from nearfield.model.model import Model
+from nearfield.model.reader import Rows
+from nearfield.tables import Table, split_header
+from nearfield.tables.headers import header_key
+
+# In percent. A glass that was made to lie on a bound must not leave it when its table is saved.
+RULE_ROUNDING = 1e-5
+_WITH_UNIT = re.compile(r"([-+]?[\d.]+(?:[eE][-+]?\d+)?)\s*([^\d\s.].*)")
+
+ScatterOf = Callable[[Model, Table, np.ndarray], Scatter]
+
+
+@dataclass(frozen=True, eq=False)
+class Criterion:
+    """A model at fixed `conditions`, with what is required of it. With no limits, it only predicts.
+
+    `origin` is the model as the user named it.
+    """
+
+    name: str
+    model: Model
+    requirement: Requirement
+    conditions: Mapping[str, float | str] = field(default_factory=dict)
+    origin: str = ""
+
+    def overruled(self, table: Table) -> list[str]:
+        """Return the table's columns that the conditions stand in for."""
+        keys = {_key(name) for name in self.conditions}
+        return [column for column in table.columns if _key(column) in keys]
+
+    def read(self, table: Table, basis: Any = None) -> Rows:
+        """Return the rows' features at the conditions. "1150 C" is a number under a header with a unit."""
+        features = {_key(feature.name): feature for feature in self.model.space.features}
+        cells: dict[str, Any] = {}
+        for name, value in self.conditions.items():
+            kind = features[_key(name)].kind if _key(name) in features else None
+            if kind == "fraction" or not self.model.reader.knows(name):
+                others = [feature.name for feature in features.values() if feature.kind != "fraction"]
+                takes = f"It takes: {', '.join(others)}." if others else "It takes no conditions."
+                raise InputError(f'The model of {self.model.target.name} has no condition "{name}". {takes}')
+            stated = _WITH_UNIT.fullmatch(value.strip()) if isinstance(value, str) and kind == "number" else None
+            cells |= {f"{split_header(name)[0]} ({stated[2]})": stated[1]} if stated else {name: value}
+        if cells:
+            table = replace(table, cells=table.cells.drop(columns=self.overruled(table)).assign(**cells))
+        return self.model.reader.read(table, basis)
+
+    def required_of(self, table: Table, basis: Any = None) -> Requirement:
+        """Return the requirement, in which a limit that is a formula has its value for each row."""
+        limits = [
+            limit.at(limit.formula.of_table(table, basis, every_part=True)) if limit.formula else limit
+            for limit in self.requirement.limits
+        ]
+        return replace(self.requirement, limits=limits)
+
+    def assess(self, table: Table, basis: Any = None, scatter_of: ScatterOf | None = None) -> pd.DataFrame:
+        """Return the columns of `predict`, and those of `judge` if there are limits. A formula adds `min` or `max`."""
+        rows, requirement = self.read(table, basis), self.required_of(table, basis)
+        results = self.model.predict(rows)
+        if not requirement.limits:
+            return results
+        scatter = scatter_of(self.model, table, rows.X) if scatter_of else None
+        verdicts = judge(self.model, rows.X, results["in_domain"].to_numpy(), requirement, scatter)
+        return results.assign(**{x.key: x.value for x in requirement.limits if x.formula}).join(verdicts)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A bound on the composition, which needs no model. An open end is infinite."""
+
+    formula: Formula
+    low: float
+    high: float
+
+    def room(self, table: Table, basis: Any = None) -> np.ndarray:
+        """Return how far each row is inside the bound: negative if it breaks it."""
+        values = self.formula.of_table(table, basis)
+        return np.minimum(values - self.low, self.high - values) + RULE_ROUNDING
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """By name: what each criterion's `assess` gave for the rows, and the `room` that they have within each rule."""
+
+    assessed: dict[str, pd.DataFrame]
+    room: dict[str, np.ndarray]
+
+    @property
+    def verdicts(self) -> dict[str, np.ndarray]:
+        """Each limited property's verdict, and that of the bounds. A min and a max are each judged by itself."""
+        verdicts = {}
+        for name, frame in self.assessed.items():
+            sides = [column for column in ("verdict_min", "verdict_max") if column in frame] or ["verdict"]
+            if "verdict" in frame:
+                verdicts[name] = worst([frame[side].to_numpy(str) for side in sides])
+        if self.room:
+            verdicts["bounds"] = np.where(np.min(list(self.room.values()), axis=0) >= 0, "pass", "fail")
+        return verdicts
+
+    @property
+    def verdict(self) -> np.ndarray:
+        """`pass` where every limit passes at its own confidence, and every bound holds."""
+        return worst(list(self.verdicts.values()))
+
+    def table(self) -> pd.DataFrame:
+        """Return a row per row judged: each property's numbers and verdict, and then those of all together."""
+        verdicts, columns, chances = self.verdicts, {}, []
+        for name, frame in self.assessed.items():
+            shown = [x for x in ("predicted", "lower", "upper", "min", "max", "probability") if x in frame]
+            columns |= {f"{name} {column}": frame[column].to_numpy() for column in shown}
+            if name in verdicts:
+                columns[f"{name} verdict"] = verdicts[name]
+                chances.append(frame["probability"].to_numpy())
+        if self.room:
+            columns["bounds verdict"] = verdicts["bounds"]
+            chances.append((verdicts["bounds"] == "pass").astype(float))
+        if chances:
+            missed = [np.where(x == "pass", "", name) for name, x in verdicts.items() if name != "bounds"]
+            missed += [np.where(room >= 0, "", name) for name, room in self.room.items()]
+            columns |= {
+                "probability": np.prod(chances, axis=0),
+                "least probability": np.maximum(1 - np.sum(1 - np.array(chances), axis=0), 0),
+                "verdict": self.verdict,
+                "not passed": ["; ".join(filter(None, names)) for names in zip(*missed, strict=True)],
+            }
+        notes = zip(*(frame["note"] for frame in self.assessed.values()), strict=True)
+        return pd.DataFrame(columns | {"note": [_joined_notes(list(self.assessed), texts) for texts in notes]})
+
+
+@dataclass(frozen=True, eq=False)
+class Specification:
+    """All that a row must meet."""
+
+    criteria: list[Criterion]
+    rules: Sequence[Rule] = ()
+
+    @property
+    def simulated(self) -> bool:
+        return any(criterion.model.simulated for criterion in self.criteria)
+
+    @property
+    def cautions(self) -> list[str]:
+        if len(self.criteria) == 1:
+            return self.criteria[0].model.cautions
+        texts = (f"{x.model.target.name}: {text}" for x in self.criteria for text in x.model.cautions)
+        return list(dict.fromkeys(texts))
+
+    def knows(self, header: str) -> bool:
+        return any(criterion.model.reader.knows(header) for criterion in self.criteria)
+
+    def judge(self, table: Table, basis: Any = None, scatter_of: ScatterOf | None = None) -> Judgement:
+        return Judgement(
+            {criterion.name: criterion.assess(table, basis, scatter_of) for criterion in self.criteria},
+            {rule.formula.text: rule.room(table, basis) for rule in self.rules},
+        )
+
+    def allows(self, table: Table, basis: Any = None) -> np.ndarray:
+        """Return whether each row's predictions meet the limits, in or out of the domains. It screens experiments."""
+        allowed = np.ones(len(table), bool)
+        for criterion in self.criteria:
+            if reason := lacks_skill(criterion.model):
+                raise InputError(reason)
+            if not allowed.any():
+                break
+            rest = table.take(allowed)
+            X, requirement = criterion.read(rest, basis).X, criterion.required_of(rest, basis)
+            if requirement.confidence > 0.5:
+                forecast = Forecast.of(criterion.model, X, criterion.model.estimate(X), requirement.claim)
+            else:
+                forecast = Forecast(criterion.model.predictor.predict(X)[:, None], np.full((len(X), 1), np.nan), None)
+            room = [x.side * (x.modelled - forecast.bound(x.side, requirement.confidence)) for x in requirement.limits]
+            allowed[allowed] = np.min(room, axis=0) >= 0
+        return allowed
+
+    def record(self) -> pd.DataFrame:
+        """Return what each model is and what was asked of it, for a report."""
+        return pd.DataFrame(
+            {
+                "property": x.name,
+                "limits": str(x.requirement),
+                "claim": x.requirement.assurance if x.requirement.limits else "",
+                "model": x.origin,
+                "reference": _reference(x.model),
+            }
+            for x in self.criteria
+        )
+
+
+def _reference(model: Model) -> str:
+    if model.evidence is None:
+        return model.name
+    return f"{model.name}, on {len(model.evidence.data)} {'simulated' if model.simulated else 'measured'} rows"
+
+
+def _joined_notes(names: list[str], texts: Sequence[str]) -> str:
+    if len(set(texts)) == 1:
+        return texts[0]
+    return "; ".join(f"{name}: {text}" for name, text in zip(names, texts, strict=True) if text)
+
+
+def _key(header: str) -> str:
+    return header_key(split_header(header)[0])
