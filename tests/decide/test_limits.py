@@ -9,7 +9,7 @@ from scipy.stats import norm
 import nearfield
 
 GLASSES = pd.DataFrame(
-    {"glass": ["nominal", "min", "max"], "SiO2 (wt%)": [79.5, 84, 59], "Na2O (wt%)": [20, 14, 40], "SO3 (wt%)": [0.5, 2, 1]}
+    {"glass": ["A", "B", "C"], "SiO2 (wt%)": [79.5, 84, 59], "Na2O (wt%)": [20, 14, 40], "SO3 (wt%)": [0.5, 2, 1]}
 )
 SOLUBILITY = 5 * np.array([20 / 99.5, 14 / 98, 40 / 99])
 
@@ -79,7 +79,9 @@ def test_the_scatter_of_the_sulfate_itself_counts(solubility):
 def test_a_fitted_solubility_model_reads_the_glass_without_its_sulfate(glass_study, glasses):
     model, plain = glass_study[0].model, glasses.iloc[:5, 2:7]
     table = nearfield.qualify(model, (plain * 0.98).assign(SO3=2.0), min="SO3", basis="wt").table
-    assert table["predicted"].tolist() == pytest.approx(nearfield.predict(model, plain, basis="wt")["predicted"].tolist())
+    assert table["predicted"].tolist() == pytest.approx(
+        nearfield.predict(model, plain, basis="wt")["predicted"].tolist()
+    )
     assert table["in_domain"].all()
 
 
