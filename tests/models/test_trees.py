@@ -14,6 +14,16 @@ each_library = pytest.mark.parametrize("library", LIBRARIES)
 each_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 
 
+def walk(tree, X):
+    node = np.zeros(len(X), int)
+    while len(rows := np.flatnonzero(tree.left[node] >= 0)):
+        at = node[rows]
+        x = X[rows, tree.feature[at]]
+        goes_left = np.where(np.isnan(x), tree.missing_left[at], x <= tree.threshold[at])
+        node[rows] = np.where(goes_left, tree.left[at], tree.right[at])
+    return tree.value[node]
+
+
 @pytest.fixture
 def gappy():
     X, y = make_friedman1(200, 5, noise=0.5, random_state=0)
@@ -31,7 +41,7 @@ def test_arrays_give_the_librarys_prediction_at_thresholds_and_gaps(model, gappy
         for threshold in tree.threshold[0], np.nextafter(tree.threshold[0], np.inf):
             probes.append(np.where(np.arange(5) == tree.feature[0], np.clip(threshold, -9, 9), X[:5]))
     rows = np.vstack(probes)
-    np.testing.assert_allclose(constant + sum(tree.predict(rows) for tree in trees), model.predict(rows), atol=1e-5)
+    np.testing.assert_allclose(constant + sum(walk(tree, rows) for tree in trees), model.predict(rows), atol=1e-5)
 
 
 @each_model

@@ -20,7 +20,8 @@ def layers_of(parameters: np.ndarray, widths: list[int]) -> list[Layer]:
     """Return views of each network's flat `parameters`, for layers of `widths` from the input to the output."""
     layers, start = [], 0
     for inputs, units in pairwise(widths):
-        block = parameters[:, start : (start := start + units * (inputs + 2))].reshape(-1, units, inputs + 2)
+        end = start + units * (inputs + 2)
+        block, start = parameters[:, start:end].reshape(-1, units, inputs + 2), end
         layers.append((block[:, :, :-2], block[:, :, -2:-1], block[:, :, -1:]))
     return layers
 
@@ -45,7 +46,7 @@ def backpropagate(layers: list[Layer], slopes: list[Layer], X: np.ndarray, y: np
         trail.append((signal, centred, precision))
         signal = centred * (gain * precision)
         signal += shift
-        signal *= signal > 0
+        np.maximum(signal, 0, out=signal)
 
     weights, _, shift = layers[-1]
     error = (weights @ signal + shift - y) * (2 / rows)

@@ -41,11 +41,12 @@ class CovarianceSearch:
     def __init__(self, guess: Covariance, free: list[str], ties: np.ndarray | None) -> None:
         self.guess, self.free, self.columns = guess, free, len(guess.length_scales)
         self.variances = np.array([getattr(guess, name) for name in free])
-        spreads = np.append(np.ones(self.columns) if ties is None else ties, np.full(1 + len(free), PRIOR_SPREAD))
-        self.curvature = (ties is not None) / spreads**2
+        self.curvature = np.zeros(self.columns + 1 + len(free))
+        if ties is not None:
+            self.curvature = 1 / np.append(ties, np.full(1 + len(free), PRIOR_SPREAD)) ** 2
         shifts = np.tile([-MOST_SHIFT / 2, MOST_SHIFT], (self.columns + 1, 1))
         self.bounds = np.vstack([shifts, np.log([LEAST_VARIANCE, MOST_VARIANCE] / self.variances[:, None])]).T
-        self.position = np.zeros(len(spreads))
+        self.position = np.zeros(len(self.curvature))
         # How the logarithms of the length scales and of `VARIANCES` move with the position.
         lengths = np.column_stack([np.eye(self.columns), np.ones(self.columns)])
         self.jacobian = block_diag(lengths, np.equal.outer(VARIANCES, free))
@@ -80,7 +81,7 @@ class CovarianceSearch:
         """Return minus the log posterior, its gradient and its curvature."""
         # Newton's method takes no bounds, so past each one is a wall, stiffer than the rows can push.
         beyond = position - np.clip(position, *self.bounds)
-        wall = (beyond != 0) * sum(len(block.y) for block in blocks)
+        wall = np.where(beyond != 0, sum(len(block.y) for block in blocks), 0)
         loss = (self.curvature @ position**2 + wall @ beyond**2) / 2
         gradient, hessian = self.curvature * position + wall * beyond, np.diag(self.curvature + wall + DAMPING)
         try:

@@ -90,7 +90,8 @@ def equation(terms: Terms, coefficients: np.ndarray, names: Sequence[str]) -> st
         f"{'−' if value < 0 else '+'} {abs(value):.6g}" + (f"·{term_name(term, names)}" if term else "")
         for term, value in zip(terms, coefficients, strict=True)
     )
-    return text[0].strip("+") + text[2:]
+    sign, rest = text.split(" ", 1)
+    return rest if sign == "+" else sign + rest
 
 
 def _closed_parts(X: np.ndarray, kinds: np.ndarray | None) -> np.ndarray:
@@ -98,4 +99,5 @@ def _closed_parts(X: np.ndarray, kinds: np.ndarray | None) -> np.ndarray:
     parts = np.ones(X.shape[1], bool) if kinds is None else np.asarray(kinds) == "fraction"
     totals = X @ parts
     total = 1.0 if kinds is None else totals.mean()
-    return parts & (parts.sum() > 1 and np.abs(totals - total).max() < TOTAL_TOLERANCE * total)
+    closed = parts.sum() > 1 and np.abs(totals - total).max() < TOTAL_TOLERANCE * total
+    return parts if closed else np.zeros_like(parts)

@@ -19,15 +19,6 @@ class Tree:
     missing_left: np.ndarray
     value: np.ndarray
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        node = np.zeros(len(X), int)
-        while len(rows := np.flatnonzero(self.left[node] >= 0)):
-            at = node[rows]
-            x = X[rows, self.feature[at]]
-            goes_left = np.where(np.isnan(x), self.missing_left[at], x <= self.threshold[at])
-            node[rows] = np.where(goes_left, self.left[at], self.right[at])
-        return self.value[node]
-
 
 def double_threshold(single: np.ndarray) -> np.ndarray:
     """Return the largest doubles that round to at most `single`, for libraries that compare in single precision.

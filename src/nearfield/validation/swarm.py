@@ -126,7 +126,8 @@ def _race(
     for done, fold in enumerate(folds, 1):
         squares[done - 1] = _squared_error(estimator, X, y, fold, facts)
         own, target = squares[:done].sum(), best[:done].sum()
-        if own > target * (1 + ALLOWANCE * (len(folds) - done) / done) > 0:
+        allowed = target * (1 + ALLOWANCE * (len(folds) - done) / done)
+        if target > 0 and own > allowed:
             squares[done:] *= own / target
             break
     return squares
