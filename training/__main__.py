@@ -46,7 +46,8 @@ def write_networks(networks: list[dict[str, np.ndarray]], values: pd.DataFrame) 
     stacked = {name: np.array([network[name] for network in networks]) for name in networks[0]}
     halved = {name: stacked[name].astype(np.float16) for name in ("first", "hidden")}
     centres, scales = output_scales(values)
-    inputs = vars(NetworkInputs.standard())
+    standard = NetworkInputs.standard()
+    inputs = vars(standard) | {"constant_names": list(standard.constants), "constants": [*standard.constants.values()]}
     np.savez(FOLDER / "networks.npz", names=OUTPUTS, centres=centres, scales=scales, **inputs, **(stacked | halved))
 
 

@@ -16,6 +16,8 @@ from training.sciglass import Glasses, borosilicate, waste_like
 
 QUANTITIES = [*CURVES, *PLAIN]
 OUTPUTS = [*(name for name in CURVES for _ in range(3)), *PLAIN]
+# The centre and the scale of each parameter of the two curves, as a typical glass has them.
+_CURVE_SCALES = [(-2, 0.5), (np.log(800), 0.15), (np.log(1.7), 0.3), (-1, 1), (np.log(3), 0.5), (np.log(0.7), 0.3)]
 _LUMPABLE = ~np.isin(COMPONENTS, ["SiO2", "B2O3", "Al2O3", "Li2O", "Na2O", "CaO", "MgO", "H2O"])
 
 
@@ -94,9 +96,10 @@ def train(glasses: Glasses, values: pd.DataFrame, network: int, recipe: Recipe) 
 
 
 def output_scales(values: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Return the centre and the scale of each output. The parameters of curves are scaled where they are used."""
-    spread = values[values.quantity.isin(PLAIN)].groupby("quantity").value.agg(["median", "std"]).reindex(OUTPUTS)
-    return spread["median"].fillna(0).to_numpy(), spread["std"].fillna(1).to_numpy()
+    """Return the centre and the scale of each output."""
+    spread = values[values.quantity.isin(PLAIN)].groupby("quantity").value.agg(["median", "std"]).loc[list(PLAIN)]
+    centres, scales = np.vstack([_CURVE_SCALES, spread]).T
+    return centres, scales
 
 
 class Loss:

@@ -76,7 +76,7 @@ def _values(estimator: Any, X: np.ndarray, background: np.ndarray, seed: int) ->
             sampled.append((weight, member.predict))
             continue
         if encoded and member.baseline is not None:
-            sampled.append((weight, member.baseline))
+            sampled.append((weight, member.baseline_values))
         encode = member.encode if encoded else np.asarray
         features, players = np.unique(origins, return_inverse=True)
         for share, part in _parts(member.estimator_ if encoded else member, weight):

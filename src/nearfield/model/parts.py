@@ -53,7 +53,19 @@ PARTS = [
         "encoding",
         "nearfield.models.encoded:Encoded",
         "estimator space descriptors baseline",
-        learnt="estimator log_floors kept origins medians",
+        learnt="estimator log_floors kept origins medians absolute_zeros fitted_baseline=baseline",
+        neutral={"absolute_zeros": {"dict": {}}, "fitted_baseline": None},
+    ),
+    # Starting from another model
+    Part("start", "nearfield.models.start:Start", "knowledge", learnt="which logged floors slopes offset"),
+    Part("known quantity", "nearfield.models.start:KnownQuantity", "title log typical_error cost any_decade"),
+    Part("shy correction", "nearfield.models.shy:Shy", "estimator", learnt="estimator share"),
+    Part("anchors", "nearfield.models.anchors:Anchors", "points values elsewhere reach"),
+    Part("translation", "nearfield.study.model_knowledge:Translation", "weights offsets fractions levels"),
+    Part(
+        "knowledge of a model",
+        "nearfield.study.model_knowledge:ModelKnowledge",
+        "predictor translation factor lacking trials spreads corrections quantities",
     ),
     # Estimators
     Part(

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import get_tags
 
+from nearfield.models.arrhenius import absolute_zero, reciprocal, reciprocal_name
 from nearfield.models.features import FeatureSpace
 from nearfield.models.fitting import Folds, fit_copy
 
@@ -13,12 +14,13 @@ from nearfield.models.fitting import Folds, fit_copy
 class Encoded(RegressorMixin, BaseEstimator):
     """Fit `estimator` on the encoded columns of `space`.
 
-    Categories become one column per level, `log` features become logarithms, and constant columns are left out.
+    Categories become one column per level, `log` features become logarithms, temperatures become 1000/T, and
+    constant columns are left out.
     Gaps stay for an estimator that takes NaN, and become the training median for the others.
 
     `descriptors(X)` returns further columns, derived from several features. `baseline(X)` returns a prediction from
-    theory, whose residuals the estimator then learns. With neither, each encoded column comes from one feature
-    (`origins_`), which is what exact Shapley values need.
+    theory or from another model, whose residuals the estimator then learns; a baseline with a `fit` is fitted first.
+    With neither, each encoded column comes from one feature (`origins_`), which is what exact Shapley values need.
 
     An estimator whose `fit` names `kinds` gets the kind of each column: fraction, number, category or descriptor.
     """
@@ -38,6 +40,8 @@ class Encoded(RegressorMixin, BaseEstimator):
         censoring: np.ndarray | None = None,
     ) -> Self:
         self.log_floors_ = np.array([log_floor(values) for values in X.T])
+        zeros = {x.name: absolute_zero(x, values) for x, values in zip(self.space.features, X.T, strict=False)}
+        self.absolute_zeros_ = {name: zero for name, zero in zeros.items() if not np.isnan(zero)}
         columns, origins, names = self._expand(X)
         self.kept_ = np.flatnonzero([len(np.unique(values)) > 1 for values in columns.T])
         if not len(self.kept_):
@@ -48,10 +52,13 @@ class Encoded(RegressorMixin, BaseEstimator):
         kinds = np.array(
             [self.space.features[origin].kind if origin >= 0 else "descriptor" for origin in self.origins_]
         )
+        self.baseline_ = None
+        if hasattr(self.baseline, "fit"):
+            self.baseline_ = fit_copy(self.baseline, X, y, sources=sources, censoring=censoring)
         self.estimator_ = fit_copy(
             self.estimator,
             self.encode(X),
-            y - self._baseline(X),
+            y - self.baseline_values(X),
             sources=sources,
             groups=groups,
             censoring=censoring,
@@ -60,12 +67,12 @@ class Encoded(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.estimator_.predict(self.encode(X)) + self._baseline(X)
+        return self.estimator_.predict(self.encode(X)) + self.baseline_values(X)
 
     def predict_held_out(self, X: np.ndarray, y: np.ndarray, folds: Folds) -> np.ndarray | None:
         if not hasattr(self.estimator_, "predict_held_out"):
             return None
-        baseline = self._baseline(X)
+        baseline = self.baseline_values(X)
         residuals = self.estimator_.predict_held_out(self.encode(X), y - baseline, folds)
         return None if residuals is None else residuals + baseline
 
@@ -87,6 +94,8 @@ class Encoded(RegressorMixin, BaseEstimator):
                 )
             elif feature.log:
                 block, labels = np.log10(np.maximum(values, self.log_floors_[column])), [f"log10 {feature.name}"]
+            elif (zero := self.absolute_zeros_.get(feature.name)) is not None:
+                block, labels = reciprocal(values, zero), [reciprocal_name(feature.name, zero)]
             else:
                 block, labels = values, [feature.name]
             blocks.append(block)
@@ -98,8 +107,8 @@ class Encoded(RegressorMixin, BaseEstimator):
             names += [f"descriptor {index + 1}" for index in range(blocks[-1].shape[1])]
         return np.hstack(blocks, dtype=float), origins, names
 
-    def _baseline(self, X: np.ndarray) -> np.ndarray | float:
-        return 0.0 if self.baseline is None else self.baseline(X)
+    def baseline_values(self, X: np.ndarray) -> np.ndarray:
+        return np.zeros(len(X)) if self.baseline is None else (self.baseline_ or self.baseline)(X)
 
 
 def log_floor(values: np.ndarray) -> float:

@@ -12,6 +12,19 @@ PARTS = [
         f"{_GLASS}.descriptors:StructuralDescriptors",
         "oxides basis molar_masses families trace four_fold_per_boron four_fold_per_silica",
     ),
+    # What the built-in networks know
+    Part("knowledge of networks", f"{_GLASS}.knowledge.start:NetworkKnowledge", "networks to_masses shares quantities"),
+    Part(
+        "networks",
+        f"{_GLASS}.knowledge.networks:Networks",
+        "inputs names centres scales input_centres first hidden biases last",
+    ),
+    Part("network inputs", f"{_GLASS}.knowledge.inputs:NetworkInputs", "masses sums gains constants"),
+    Part(
+        "network quantity",
+        f"{_GLASS}.knowledge.quantities:NetworkQuantity",
+        "title log typical_error cost any_decade output slope offset celsius column per_unit isokom",
+    ),
     # Published as coefficients
     Part("published reader", f"{_GLASS}.imported.parts:PublishedReader", "space ignored"),
     Part(

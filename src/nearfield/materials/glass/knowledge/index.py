@@ -49,7 +49,7 @@ class GlassSearch:
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """The values of one quantity, on the scale on which it was learnt and sorted by `glass`, a position in the index."""
+    """One quantity's values, on the scale on which it was learnt, sorted by `glass`: a position in the index."""
 
     glass: np.ndarray
     celsius: np.ndarray

@@ -22,16 +22,30 @@ _SUMS = {
     "iron": {"Fe2O3 FeO": 1},
     "high valence": {"V2O5 Nb2O5 Ta2O5 MoO3 WO3": 1},
 }
-# Below this fraction the root turns linear. Its slope would be infinite at zero, so that a trace would move a glass.
-_TRACE = 0.002
+_CONSTANTS = {
+    # Below this fraction a root turns linear. Its slope would be infinite at zero, so that a trace would move a glass.
+    "trace": 0.002,
+    "usual mass": 55.0,
+    # These keep ratios finite.
+    "least formers": 0.05,
+    "least amount": 0.02,
+    # How sharply a glass changes where its aluminium uses up all modifiers, or all alkali.
+    "charge sharpness": 20.0,
+    "alkali sharpness": 10.0,
+    "other modifiers' share in boron": 1 / 3,
+}
+# They bring the fractions, the roots and each structural term to the order of 1.
+_FRACTION_GAIN, _ROOT_GAIN, _STRUCTURE_GAINS = 5, 4, [3, 2, 1, 1, 1, 3, 5, 2, 4]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NetworkInputs:
-    """`masses` are grams per mole of cation, and `sums` has a column for each structural sum."""
+    """`masses` are grams per mole of cation, `sums` has a column for each structural sum, and `gains` scale inputs."""
 
     masses: np.ndarray
     sums: np.ndarray
+    gains: np.ndarray
+    constants: dict[str, float]
 
     @classmethod
     def standard(cls) -> Self:
@@ -39,29 +53,28 @@ class NetworkInputs:
         for column, terms in enumerate(_SUMS.values()):
             for names, factor in terms.items():
                 sums[[COMPONENTS.index(name) for name in names.split()], column] = factor
-        return cls(np.array([mass_per_cation(name) for name in COMPONENTS]), sums)
+        gains = [_FRACTION_GAIN] * len(COMPONENTS) + [_ROOT_GAIN] * (len(COMPONENTS) + len(_SUMS)) + _STRUCTURE_GAINS
+        return cls(np.array([mass_per_cation(name) for name in COMPONENTS]), sums, np.array(gains), _CONSTANTS)
 
     def __call__(self, weights: np.ndarray) -> np.ndarray:
-        """Return the inputs, each of the order of 1, for rows of the mass of each known component."""
-        moles = np.maximum(weights, 0) / self.masses
+        """Return the inputs for rows of the mass of each known component."""
+        constant, moles = self.constants, np.maximum(weights, 0) / self.masses
         cations = moles / moles.sum(axis=1, keepdims=True)
         sums = cations @ self.sums
+        roots = np.sqrt(np.hstack([cations, sums]) + constant["trace"]) - constant["trace"] ** 0.5
         silicon, boron, aluminium, alkali, other_charge = sums.T[:5]
-        formers = silicon + boron + aluminium + 0.05
+        formers = silicon + boron + aluminium + constant["least formers"]
         spare_charge = alkali + other_charge - aluminium
+        charge_for_boron = alkali + other_charge * constant["other modifiers' share in boron"] - aluminium
         structure = [
-            np.log(cations @ self.masses / 55) * 3,
-            np.tanh(spare_charge / formers) * 2,
-            np.tanh(spare_charge * 20),
-            np.tanh((alkali - aluminium) * 10),
-            np.tanh((alkali + other_charge / 3 - aluminium) / (boron + 0.02)),
-            boron / formers * 3,
-            aluminium / formers * 5,
-            alkali / (alkali + other_charge + 0.02) * 2,
-            (cations**2).sum(axis=1) * 4,
+            np.log(cations @ self.masses / constant["usual mass"]),
+            np.tanh(spare_charge / formers),
+            np.tanh(spare_charge * constant["charge sharpness"]),
+            np.tanh((alkali - aluminium) * constant["alkali sharpness"]),
+            np.tanh(charge_for_boron / (boron + constant["least amount"])),
+            boron / formers,
+            aluminium / formers,
+            alkali / (alkali + other_charge + constant["least amount"]),
+            (cations**2).sum(axis=1),
         ]
-        return np.hstack([5 * cations, 4 * _root(cations), 4 * _root(sums), np.column_stack(structure)])
-
-
-def _root(fractions: np.ndarray) -> np.ndarray:
-    return np.sqrt(fractions + _TRACE) - _TRACE**0.5
+        return self.gains * np.column_stack([cations, roots, *structure])

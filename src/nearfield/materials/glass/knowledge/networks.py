@@ -81,7 +81,9 @@ class Networks:
 @cache
 def shipped_networks() -> Networks:
     arrays = dict(read_arrays("networks"))
-    return Networks(NetworkInputs(arrays.pop("masses"), arrays.pop("sums")), arrays.pop("names").tolist(), **arrays)
+    constants = dict(zip(arrays.pop("constant_names").tolist(), arrays.pop("constants").tolist(), strict=True))
+    inputs = NetworkInputs(arrays.pop("masses"), arrays.pop("sums"), arrays.pop("gains"), constants)
+    return Networks(inputs, arrays.pop("names").tolist(), **arrays)
 
 
 def _silu(values: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from nearfield.materials.glass.composition import Composition, convert_basis
+from nearfield.materials.glass.composition import Composition
 from nearfield.materials.glass.knowledge.components import COMPONENTS, OTHERS, conversion, counted_as
 from nearfield.materials.glass.oxides import Basis, component
 from nearfield.materials.glass.reader import GlassReader, GlassSpace
@@ -37,7 +37,7 @@ class BuiltInReader(GlassReader):
 
     def align(self, fractions: np.ndarray, oxides: list[str], basis: Basis) -> tuple[np.ndarray, np.ndarray]:
         """The sums are left a little off 1 where an oxide changes its oxygen, so that glasses still mix linearly."""
-        weights = convert_basis(fractions, oxides, basis, "wt") @ conversion(oxides)
+        weights = self.space.convert(fractions, oxides, basis, "wt") @ conversion(oxides)
         return weights, np.full(len(weights), "", dtype=object)
 
     def _check_complete(self, table: Table, composition: Composition) -> None:
