@@ -12,6 +12,7 @@ from nearfield.files import REPORT, check_report_folder
 from nearfield.materials.format_1 import migrate_settings
 from nearfield.materials.interface import Material
 from nearfield.materials.registry import find_material
+from nearfield.materials.saved import starting_model
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import SIMULATED
 from nearfield.notices import command, report_progress, warn
@@ -21,7 +22,7 @@ from nearfield.study import file as study_file
 from nearfield.study.outcomes import OutcomeStudy, validate_outcomes
 from nearfield.study.questions import Question, refuse_shared_units
 from nearfield.study.run import Study, validate
-from nearfield.study.settings import Settings
+from nearfield.study.settings import Settings, names_a_file
 from nearfield.study.several import Studies
 from nearfield.study.yes_no import as_log_odds, as_yes_no
 from nearfield.tables import read_toml
@@ -66,7 +67,7 @@ def run(
     path = Path(study) / study_file.FILE_NAME if Path(study).is_dir() else Path(study)
     material, table, settings = study_file.read_study_file(path, migrate_settings)
     for key in find_material(material).settings_type.paths():
-        if isinstance(settings.get(key), str):
+        if names_a_file(settings.get(key)):
             settings[key] = str(path.parent / settings[key])
     changes |= {"out": out, "jobs": jobs, "scheduler": scheduler}
     return fit_material(material, table, settings | {key: x for key, x in changes.items() if x is not None}, path)
@@ -79,6 +80,8 @@ def fit_material(name: str, source: TableSource, given: dict[str, Any], study_pa
     defaults = {"simulated": isinstance(source, str | Path) and Path(source).name.lower().startswith("simulated_")}
     stated = {key: value for key, value in given.items() if value is not None}
     settings = read_toml(defaults | stated, material.settings_type, str(study_path or "settings"))
+    if (start := starting_model(settings.start_from)) and start.simulated:
+        settings = settings.model_copy(update={"simulated": True})
     table, questions = read_questions(material, source, settings)
     if len(questions) > 1:
         refuse_shared_units(settings)

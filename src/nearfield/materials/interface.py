@@ -11,17 +11,21 @@ from nearfield.curation.imputation import Imputer
 from nearfield.decide.proposals import Allowed, Region, propose
 from nearfield.decide.verdicts import Scatter
 from nearfield.errors import InputError
+from nearfield.materials.saved import starting_model
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Model
 from nearfield.model.predictor import Predictor
 from nearfield.model.schema import Part
+from nearfield.models.start import Knowledge
 from nearfield.results import Result
 from nearfield.study.any_table import load_any_table
 from nearfield.study.candidates import AUTO_MEMBERS, general_candidates
+from nearfield.study.model_knowledge import ModelKnowledge
 from nearfield.study.plan import Plan, default_plan, holdout_plan
 from nearfield.study.questions import Question, one_per_target
 from nearfield.study.run import Study
 from nearfield.study.settings import Settings
+from nearfield.study.start import with_start
 from nearfield.tables import Table
 
 if TYPE_CHECKING:
@@ -78,6 +82,10 @@ class Material:
         """Return the names of the members of `auto`."""
         return AUTO_MEMBERS
 
+    def knowledge(self, data: Dataset, model: Model | None) -> tuple[str, Knowledge] | None:
+        """Return the name of the candidate that starts from `model`, or else from what is built in, and its start."""
+        return None if model is None else ("updated", ModelKnowledge.of(model, data))
+
     def steps(self, data: Dataset, settings: Any) -> list[Any]:
         """Return the preparation that is fitted inside each fold."""
         return [Imputer(data.space)]
@@ -85,7 +93,12 @@ class Material:
     def plan(self, data: Dataset, settings: Any) -> Plan:
         """Return the default study."""
         candidates = self.candidates(data, settings)
-        return default_plan(data, self.steps(data, settings), candidates, self.blended(candidates), settings)
+        if settings.start_from == "none":
+            candidates = {name: candidate for name, candidate in candidates.items() if candidate.baseline is None}
+        blended = self.blended(candidates)
+        if settings.start_from != "none" and (known := self.knowledge(data, starting_model(settings.start_from))):
+            candidates, blended = with_start(*known, candidates, blended, data, settings)
+        return default_plan(data, self.steps(data, settings), candidates, blended, settings)
 
     def paper_plan(self, data: Dataset, settings: Any) -> Plan:
         """Run a paper's protocol, and return its models at the settings that it chose."""

@@ -67,6 +67,11 @@ def load_model(model: ModelSource, target: str | None = None) -> Model:
     return _chosen({loaded.target.title: loaded}, target, str(model)) if target else loaded
 
 
+def starting_model(start_from: object) -> Model | None:
+    """Return the model that a study's `start_from` names, if it names one."""
+    return None if start_from is None or str(start_from).lower() == "none" else load_model(str(start_from))
+
+
 def _one_model(model: str | Path | Model) -> Model:
     if isinstance(model, Model):
         return model

@@ -27,6 +27,8 @@ MEANINGS = {
     "lgbm-rf": "mean of LightGBM and a random forest",
     "hybrid": "a physics model, plus lgbm-catb on its errors",
     "hybrid-gp": "a physics model, plus gp on its errors",
+    "sciglass": "networks trained on SciGlass, plus gp on their errors",
+    "updated": "the starting model, plus gp on its errors",
     "constant": "the median of the training rows",
 }
 

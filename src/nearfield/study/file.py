@@ -10,7 +10,7 @@ import tomli_w
 from pydantic import BaseModel, ConfigDict
 
 from nearfield.notices import note, warn
-from nearfield.study.settings import Settings
+from nearfield.study.settings import Settings, names_a_file
 from nearfield.tables import read_toml
 
 FILE_NAME = "study.toml"
@@ -49,7 +49,9 @@ def study_file_text(material: str, table: Path, folder: Path, settings: Settings
     # A default written out would later count as the user's choice. The folds are pinned all the same.
     chosen = settings.model_fields_set | {"folds", "seed"}
     values = {key: value for key, value in settings.stored().items() if key in chosen}
-    values |= {key: _relative(Path(str(values[key])), folder) for key in settings.paths() if key in values}
+    values |= {
+        key: _relative(Path(str(values[key])), folder) for key in settings.paths() if names_a_file(values.get(key))
+    }
     header = {"format": 2, "domain": material, "table": _relative(table, folder), "table_sha256": _digest(written)}
     return tomli_w.dumps(header | values)
 

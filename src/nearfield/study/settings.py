@@ -1,13 +1,28 @@
 """What a study is asked to do: the keywords of `fit`, its options, and the content of its study file."""
 
-from typing import Annotated, ClassVar
+import re
+from os import PathLike
+from typing import Annotated, ClassVar, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from nearfield.errors import InputError
 from nearfield.options import About, Figures, Jobs, NewFolder, Scheduler, Seed, Sheet
 
 Names = Annotated[list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
+# One letter before the colon would be a Windows drive.
+_NO_FILE = re.compile(r"none|[a-z]{2,}:[\w -]+", re.IGNORECASE)
+
+
+def names_a_file(text: object) -> bool:
+    """Return whether one of `Settings.paths` is a file's name, and not "none" or a built-in model."""
+    return isinstance(text, str) and not _NO_FILE.fullmatch(text)
+
+
+def _as_typed(model: object) -> object:
+    if isinstance(model, PathLike):
+        return str(model)
+    return model.lower() if isinstance(model, str) and not names_a_file(model) else model
 
 
 class Settings(BaseModel):
@@ -35,7 +50,9 @@ class Settings(BaseModel):
         ),
     ] = None
     start_from: Annotated[
-        str | None, About("Start from this model, or from none. By default, from what is built in.", "MODEL|none")
+        str | None,
+        BeforeValidator(_as_typed),
+        About("Start from this model, or from none. By default, from what is built in.", "MODEL|none", "model"),
     ] = None
     models: Annotated[Names | None, About("The models to compare. By default, auto.", "NAME,...")] = None
     paper: Annotated[bool, About("Follow the paper's protocol.")] = False
@@ -65,6 +82,12 @@ class Settings(BaseModel):
             return target
         names = list(dict.fromkeys(target))
         return names if len(names) > 1 else next(iter(names), None)
+
+    @model_validator(mode="after")
+    def _paper_starts_from_nothing(self) -> Self:
+        if self.paper and self.start_from not in (None, "none"):
+            raise ValueError("the paper's protocol starts from no other model. Leave out `paper` or `start_from`.")
+        return self
 
     @property
     def targets(self) -> list[str]:

@@ -12,7 +12,7 @@ from nearfield.curation.outliers import MISFIT, gross_misfits
 from nearfield.decide.proposals import Allowed
 from nearfield.decide.verdicts import Scatter
 from nearfield.errors import InputError
-from nearfield.materials.glass.candidates import AUTO_MEMBERS, glass_candidates
+from nearfield.materials.glass.candidates import AUTO_MEMBERS, glass_candidates, glass_knowledge
 from nearfield.materials.glass.dataset import load_glasses
 from nearfield.materials.glass.knowledge.properties import BUILT_IN_NAMES
 from nearfield.materials.glass.lumping import counting_as_others
@@ -28,6 +28,7 @@ from nearfield.materials.interface import Demo, Material
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Model
 from nearfield.models.fitting import errors, grouped_folds
+from nearfield.models.start import Knowledge
 from nearfield.parallel import run_tasks
 from nearfield.study.cross_validation import fit_fold, gather
 from nearfield.study.plan import PAPER_MODELS, Plan
@@ -70,6 +71,9 @@ class Glass(Material):
 
     def blended(self, candidates: dict[str, Any]) -> list[str]:
         return AUTO_MEMBERS
+
+    def knowledge(self, data: Dataset, model: Model | None) -> tuple[str, Knowledge]:
+        return glass_knowledge(data, model)
 
     def steps(self, data: Dataset, settings: GlassSettings) -> list[Any]:
         steps = super().steps(data, settings) if len(data.space.columns("number")) else []
