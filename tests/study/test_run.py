@@ -17,10 +17,10 @@ def mixes(count=120):
 
 def test_a_test_folds_targets_change_nothing_fitted_for_that_fold():
     table = mixes()
-    first = nearfield.fit_table(table, "strength", folds=3, jobs=1)
+    first = nearfield.fit_table(table, "strength", log=False, folds=3, jobs=1)
     test = first.folds[0][1]
     table.loc[test, "strength"] = np.random.default_rng(0).normal(500, 50, len(test))
-    second = nearfield.fit_table(table, "strength", folds=3, jobs=1)
+    second = nearfield.fit_table(table, "strength", log=False, folds=3, jobs=1)
     X = first.data.X
     np.testing.assert_array_equal(first.fold_predictors[0].predict(X), second.fold_predictors[0].predict(X))
     assert not np.allclose(first.fold_predictors[1].predict(X), second.fold_predictors[1].predict(X))
@@ -41,7 +41,7 @@ def test_any_table_with_text_and_gaps():
 
 def test_a_feature_in_another_unit_is_converted():
     table = mixes().drop(columns="slag").assign(**{"T (°C)": lambda x: x["strength"] / 2})
-    model = nearfield.fit_table(table, "strength", **QUICK).model
+    model = nearfield.fit_table(table, "strength", features=["water", "T"], **QUICK).model
     kelvin = table.assign(**{"T (K)": table["T (°C)"] + 273.15}).drop(columns="T (°C)")
     np.testing.assert_allclose(nearfield.predict(model, kelvin)["predicted"], table["strength"], rtol=1e-6)
 

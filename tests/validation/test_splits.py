@@ -1,7 +1,7 @@
 import numpy as np
 
 from nearfield.models.features import Feature, FeatureSpace
-from nearfield.validation.splits import clusters, separate_folds
+from nearfield.validation.splits import clusters, samples, separate_folds
 
 
 def test_folds_share_neither_a_source_nor_a_material():
@@ -22,6 +22,7 @@ def test_a_round_robin_keeps_its_training_rows():
 def test_one_mixture_at_many_temperatures_stays_in_one_cluster():
     space = FeatureSpace([Feature("a", "fraction"), Feature("b", "fraction"), Feature("T")])
     a = np.repeat(np.linspace(0, 1, 30), 4)
-    codes = clusters(space, np.column_stack([a, 1 - a, np.tile([900, 1000, 1100, 1200], 30)]), seed=0).reshape(30, 4)
+    X = np.column_stack([a, 1 - a, np.tile([900, 1000, 1100, 1200], 30)])
+    codes = clusters(space, X, samples(space, X), seed=0).reshape(30, 4)
     assert (codes == codes[:, :1]).all()
     assert len(np.unique(codes)) == 10

@@ -1,23 +1,23 @@
 """Predictions from a saved model."""
 
-from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 
-from nearfield.materials.saved import ModelArgument, load_model, model_path
+from nearfield.errors import InputError
+from nearfield.materials.saved import ModelArgument, ModelSource, load_model, load_models, model_path
 from nearfield.model.model import Model
 from nearfield.model.reader import Rows
-from nearfield.notices import command, warn
-from nearfield.options import (
-    GivenBasis,
-    Level,
-    OutFile,
-    Sheet,
-    TableArgument,
-)
+from nearfield.notices import command, note, warn
+from nearfield.options import About, GivenBasis, Level, OutFile, Sheet, TableArgument, TableSource
 from nearfield.parallel import workers
-from nearfield.tables import Table, read_table
+from nearfield.tables import Table, read_table, split_header
 from nearfield.tables.answers import with_results
+from nearfield.tables.table import quoted
+
+OwnSource = Annotated[
+    str | None, About("Predict for this source of the model's table. By default, for a new laboratory.", "NAME")
+]
 
 
 @command
@@ -27,27 +27,78 @@ def predict(
     *,
     basis: GivenBasis = None,
     level: Level = 0.9,
+    source: OwnSource = None,
     sheet: Sheet = None,
     out: OutFile = None,
 ) -> pd.DataFrame:
-    """Return the table with `predicted`, `lower`, `upper`, `in_domain`, `nearest_row` and `note` added.
+    """Return the table with `predicted`, `lower`, `upper`, `in_domain`, the closest measured row and `note` added.
 
-    The interval holds a new measurement, from a source that is not in the model's table, with probability `level`.
+    The interval holds a new measurement with probability `level`. That measurement is by a laboratory that is not in
+    the model's table, unless `source` names one that is. The closest measured row is given as `nearest_row`,
+    `nearest_name` and `nearest_value`. A study of several targets gives them all for each, after the target's name.
     """
-    loaded, source, rows = read_for_model(model, table, basis, sheet)
-    with workers(1):
-        predictions = loaded.predict(rows, level)
-    if outside := int((~predictions["in_domain"]).sum()):
-        warn(f"{outside} of {len(source)} rows are outside the model's domain. The column note says why.")
-    return with_results(source, predictions, out, inputs=[table, model_path(model)])
+    models = {name: _as_asked(each, basis, source) for name, each in load_models(model).items()}
+    given = read_table(
+        table, sheet=sheet, known=lambda text: any(x.reader.knows(text) for x in models.values()), every_row=True
+    )
+    used, answers = [], []
+    for name, loaded in _answerable(models, given).items():
+        rows, prefix = loaded.reader.read(given, basis), f"{name} " if name else ""
+        for caution in loaded.cautions:
+            shared = all(caution in other.cautions for other in models.values())
+            warn(caution if shared else f"{name}: {caution}")
+        with workers(1):
+            predictions = loaded.predict(rows, level)
+        if outside := int((~predictions["in_domain"]).sum()):
+            domain = f"the domain of {name}" if name else "the model's domain"
+            warn(f"{outside} of {len(given)} rows are outside {domain}. The column {prefix}note says why.")
+        used += _used_columns(loaded, given, rows)
+        answers.append(predictions.add_prefix(prefix))
+    _note_unused(given, used)
+    return with_results(given, pd.concat(answers, axis=1), out, inputs=[table, model_path(model)])
 
 
 def read_for_model(
-    model: str | Path | Model, table: str | Path | pd.DataFrame, basis: str | None, sheet: str | None
+    model: ModelSource, table: TableSource, basis: str | None, sheet: str | None, source: str | None = None
 ) -> tuple[Model, Table, Rows]:
-    """Load a model, pass on its cautions, and read a table's features for it."""
-    loaded = load_model(model)
+    """Load a model, for one `source` if that is given, pass on its cautions, and read a table's features for it."""
+    loaded = _as_asked(load_model(model), basis, source)
     for caution in loaded.cautions:
         warn(caution)
-    source = read_table(table, sheet=sheet, known=loaded.reader.knows)
-    return loaded, source, loaded.reader.read(source, basis)
+    given = read_table(table, sheet=sheet, known=loaded.reader.knows, every_row=True)
+    rows = loaded.reader.read(given, basis)
+    _note_unused(given, _used_columns(loaded, given, rows))
+    return loaded, given, rows
+
+
+def _as_asked(model: Model, basis: str | None, source: str | None) -> Model:
+    if basis is not None and not any(model.space.shown_units[column] for column in model.space.columns("fraction")):
+        raise InputError(f"The model of {model.target.title} has no composition to convert. Leave out `basis`.")
+    if basis not in (None, "wt", "mol"):
+        raise InputError(f'"{basis}" is not a basis. Give `basis=wt` or `basis=mol`.')
+    return model if source is None else model.for_source(source)
+
+
+def _answerable(models: dict[str, Model], table: Table) -> dict[str, Model]:
+    """Of several models, pass over one that needs a condition which the table lacks, as long as another answers."""
+    lacking = {name: _lacking_conditions(model, table) for name, model in models.items()}
+    if all(lacking.values()):
+        return models
+    for name, columns in lacking.items():
+        if columns:
+            warn(f"{name} is not predicted, since the table has no column {quoted(columns)}.", file=table.name)
+    return {name: model for name, model in models.items() if not lacking[name]}
+
+
+def _lacking_conditions(model: Model, table: Table) -> list[str]:
+    conditions = [x.name for x in model.space.features if x.kind != "fraction" and model.space.columns("fraction")]
+    return [name for name in conditions if not (table.find(name) or table.find(split_header(name)[0]))]
+
+
+def _used_columns(model: Model, table: Table, rows: Rows) -> list[str]:
+    return rows.columns or [column for column in table.columns if model.reader.knows(column)]
+
+
+def _note_unused(table: Table, used: list[str]) -> None:
+    if unused := table.unused(used):
+        note(f"Not used by the model: {quoted(unused)}.", file=table.name)

@@ -20,19 +20,22 @@ class Elimination(BaseEstimator):
     """Zero the dropped parts and renormalise the others. `reasons_` maps each dropped part's name to the reason.
 
     A part has an effect if it differs from the average mixture in a first-order model (Cox's direction), or if it
-    changes the effect of the others. `keep` names the parts to keep, in place of the search.
+    changes the effect of the others. `keep` names the parts to keep, in place of the search. If `rest` names
+    one of those, the dropped parts are added to it instead.
     """
 
-    def __init__(self, space: FeatureSpace, keep: list[str] | None = None) -> None:
+    def __init__(self, space: FeatureSpace, keep: list[str] | None = None, rest: str | None = None) -> None:
         self.space = space
         self.keep = keep
+        self.rest = rest
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         names = self.space.names
         self.kept_ = [column for column in self.space.columns("fraction") if X[:, column].any()]
         self.reasons_: dict[str, str] = {}
         if self.keep is not None:
-            self.reasons_ = {names[column]: "not asked for" for column in self.kept_ if names[column] not in self.keep}
+            reason = "not asked for" + (f", so counted as {self.rest}" if self.rest else "")
+            self.reasons_ = {names[column]: reason for column in self.kept_ if names[column] not in self.keep}
             self.kept_ = [names.index(name) for name in self.keep]
             return self
         self._drop_correlated(X, y)
@@ -42,8 +45,11 @@ class Elimination(BaseEstimator):
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         reduced = X.copy()
-        reduced[:, self.space.columns("fraction")] = 0
-        reduced[:, self.kept_] = self._parts(X)
+        dropped = [column for column in self.space.columns("fraction") if column not in self.kept_]
+        if self.rest:
+            reduced[:, self.space.names.index(self.rest)] += X[:, dropped].sum(axis=1)
+        reduced[:, dropped] = 0
+        reduced[:, self.kept_] = self._parts(reduced)
         return reduced
 
     def _parts(self, X: np.ndarray) -> np.ndarray:

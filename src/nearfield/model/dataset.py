@@ -1,7 +1,7 @@
 """The rows that a study models, and the log of what curation did to them."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from nearfield.model.reader import Reader
 from nearfield.model.target import Target
 from nearfield.models.features import FeatureSpace
 
-Action = Literal["skipped", "dropped", "changed", "flagged"]
+Action = Literal["dropped", "flagged", "changed", "left out", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,17 @@ class Note:
     label: str
     action: Action
     reason: str
+    remedy: str = ""
+
+
+class ColumnUse(NamedTuple):
+    """What a column of the user's table is taken for, why, and the setting that would change that."""
+
+    column: str
+    role: str
+    unit: str = ""
+    reason: str = ""
+    remedy: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,8 +37,9 @@ class Dataset:
     """One entry per row in each array.
 
     `y` is on the modelled scale. `rows` are the row numbers in the user's file. `sources` are codes, or None where
-    the table names none. Rows with one code in `replicates` are repeats of one experiment. `notes`, `warnings` and
-    a material's `details` are for the report, and are not saved with the model.
+    the table names none, and index the `source_names`. Rows with one code in `replicates` are repeats of one
+    experiment, and those with one code in `samples` bear one sample's name. `notes`, `warnings`, `columns` and a
+    material's `details` are for the report, and are not saved with the model.
     """
 
     reader: Reader
@@ -43,6 +55,9 @@ class Dataset:
     notes: list[Note] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     details: Any = None
+    source_names: list[str] = field(default_factory=list)
+    samples: np.ndarray | None = None
+    columns: list[ColumnUse] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -56,10 +71,12 @@ class Dataset:
         arrays = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
         return replace(self, **arrays)
 
-    def noting(self, action: Action, reasons: np.ndarray) -> Self:
+    def noting(self, action: Action, reasons: np.ndarray, remedy: str = "") -> Self:
         """Log `action` for each row whose reason is not empty. Rows that are `dropped` leave the data."""
         noted = reasons != ""
-        notes = [Note(int(self.rows[i]), str(self.labels[i]), action, str(reasons[i])) for i in np.flatnonzero(noted)]
+        notes = [
+            Note(int(self.rows[i]), str(self.labels[i]), action, str(reasons[i]), remedy) for i in np.flatnonzero(noted)
+        ]
         data = replace(self, notes=self.notes + notes)
         return data.take(~noted) if action == "dropped" else data
 
@@ -68,7 +85,9 @@ class Dataset:
 
     def log(self) -> pd.DataFrame:
         """Return the notes as a table, with the skipped rows last."""
-        ordered = sorted(
-            self.notes, key=lambda note: (["dropped", "flagged", "changed", "skipped"].index(note.action), note.row)
-        )
-        return pd.DataFrame(map(vars, ordered), columns=["row", "label", "action", "reason"])
+        ordered = sorted(self.notes, key=lambda note: (get_args(Action).index(note.action), note.row))
+        return pd.DataFrame(map(vars, ordered), columns=["row", "label", "action", "reason", "remedy"])
+
+    def without_report(self) -> Self:
+        """Return only what a model uses."""
+        return replace(self, notes=[], warnings=[], details=None, columns=[])

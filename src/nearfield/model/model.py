@@ -1,18 +1,20 @@
 """A finished model: what it reads, what it predicts, how far it can be trusted, and where."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from nearfield.errors import InputError
 from nearfield.model.dataset import Dataset
+from nearfield.model.own_source import OffsetEstimator, OwnSources
 from nearfield.model.predictor import Predictor
-from nearfield.model.reader import Reader, Rows
+from nearfield.model.reader import Reader, Rows, text_codes
 from nearfield.model.target import Target
 from nearfield.models.features import FeatureSpace
 from nearfield.notices import report_progress
+from nearfield.tables.table import quoted
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.intervals import Claim, Uncertainty, central_interval
 from nearfield.validation.neighbours import Neighbours
@@ -38,6 +40,7 @@ class Evidence:
     noise: float
     noise_freedom: int
     beats_constant: bool
+    own_sources: OwnSources | None = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,10 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Model:
-    """A model fitted here has `evidence`; a published one has none, and may have no `uncertainty` either."""
+    """A model fitted here has `evidence`; a published one has none, and may have no `uncertainty` either.
+
+    Nothing is predicted below `lowest`, on the modelled scale. With a `source`, the predictions are for that one.
+    """
 
     name: str
     domain: str
@@ -63,9 +69,12 @@ class Model:
     evidence: Evidence | None = None
     simulated: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
+    lowest: float = -np.inf
+    source: str | None = None
 
     def __repr__(self) -> str:
-        return f"<nearfield model of {self.target.title}: {self.name}{', on simulated data' * self.simulated}>"
+        data = ", on simulated data" if self.simulated else ""
+        return f"<nearfield model of {self.target.title}: {self.name}{data}>"
 
     @property
     def space(self) -> FeatureSpace:
@@ -74,10 +83,10 @@ class Model:
     @property
     def cautions(self) -> list[str]:
         """Return what anybody who uses this model's numbers must be told."""
-        cautions = [SIMULATED] * self.simulated
+        cautions = [SIMULATED] if self.simulated else []
         if self.evidence and not self.evidence.beats_constant:
             cautions.append("This model predicts no better than the mean of its table.")
-        if self.evidence and not self.evidence.by_source:
+        if self.evidence and not self.evidence.by_source and self.source is None:
             cautions.append(
                 "The intervals know nothing of other laboratories: the table named too few sources, or none."
             )
@@ -85,8 +94,33 @@ class Model:
             cautions.append("This model states no uncertainty, so it gives point values only.")
         return cautions
 
+    def for_source(self, name: str) -> Self:
+        """Return the model for one source of its table, with that source's offset and its own intervals."""
+        evidence = self.evidence
+        if evidence is None or not (names := evidence.data.source_names):
+            raise InputError(
+                f"The model of {self.target.title} knows no source by name. Leave out `source`, or fit it again on a "
+                "table with a column of sources."
+            )
+        *codes, wanted = text_codes(np.array([*names, str(name)]))
+        if wanted not in codes:
+            raise InputError(f'`source`: the model\'s table has no source "{name}". It has {quoted(names)}.')
+        source, own = codes.index(wanted), evidence.own_sources
+        if own is None:
+            if len(names) > 1:
+                raise InputError("The sources have too few rows each to show their offsets. Leave out `source`.")
+            return replace(self, source=names[source])
+        estimator = OffsetEstimator(self.predictor.estimator, float(own.offsets[source]))
+        return replace(
+            self,
+            predictor=replace(self.predictor, estimator=estimator),
+            uncertainty=own.intervals_of(source),
+            evidence=replace(evidence, held_out=own.held_out, held_out_distance=own.distance),
+            source=names[source],
+        )
+
     def estimate(self, X: np.ndarray) -> Estimate:
-        centre = self.predictor.predict(X)
+        centre = np.maximum(self.predictor.predict(X), self.lowest)
         if self.evidence is None:
             return Estimate(centre, np.zeros(len(X)), np.full(len(X), -1))
         return Estimate(centre, *self.evidence.neighbours.query(X))
@@ -97,7 +131,8 @@ class Model:
             raise InputError(f"A level of {level:g} is not between 0 and 1. For 90%, give 0.9.")
         if self.uncertainty is None:
             return np.full((2, len(X)), np.nan)
-        return central_interval(self.uncertainty, X, estimate.centre, estimate.distance, level, claim)
+        ends = central_interval(self.uncertainty, X, estimate.centre, estimate.distance, level, claim)
+        return np.maximum(ends, self.lowest)
 
     def objections(self, rows: Rows, estimate: Estimate) -> np.ndarray:
         """Return why each row is outside the domain, or an empty string."""
@@ -109,7 +144,7 @@ class Model:
         starts, batches = range(0, len(rows.X), ROWS_PER_BATCH), []
         for start in starts:
             batch = slice(start, start + ROWS_PER_BATCH)
-            part = {name: values[batch] for name, values in vars(rows).items() if values is not None}
+            part = {name: values[batch] for name, values in vars(rows).items() if isinstance(values, np.ndarray)}
             batches.append(self._predict(Rows(**part), level))
             if len(starts) > 1:
                 report_progress("Predicting", len(batches), len(starts))
@@ -126,10 +161,26 @@ class Model:
                 "lower": lower,
                 "upper": upper,
                 "in_domain": objections == "",
-                "nearest_row": self.evidence.data.rows[estimate.nearest] if self.evidence else np.nan,
+                **self._nearest(estimate.nearest),
                 "note": ["; ".join(filter(None, texts)) for texts in zip(*notes, strict=True)],
             }
         )
+
+    def _nearest(self, positions: np.ndarray) -> dict[str, Any]:
+        """Return the closest measured rows: their numbers, their names as in "G17 (lab B)", and their values."""
+        if self.evidence is None:
+            return {"nearest_row": np.nan, "nearest_name": "", "nearest_value": np.nan}
+        data = self.evidence.data
+        sources = np.array([*(f" ({name})" for name in data.source_names), ""], dtype=object)
+        bounds = np.array(["", ", a lower bound", ", an upper bound"], dtype=object)
+        names = data.labels[positions].astype(object)
+        if data.sources is not None and data.source_names:
+            names += sources[data.sources[positions]]
+        return {
+            "nearest_row": data.rows[positions],
+            "nearest_name": names + bounds[data.censoring[positions]],
+            "nearest_value": self.target.natural(data.y[positions]),
+        }
 
     def _filled(self, X: np.ndarray) -> np.ndarray:
         notes = np.full(len(X), "", dtype=object)

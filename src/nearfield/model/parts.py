@@ -10,7 +10,9 @@ PARTS = [
     Part(
         "model",
         "nearfield.model.model:Model",
-        "name material=domain reader target predictor applicability uncertainty evidence simulated settings",
+        "name material=domain reader target predictor applicability uncertainty evidence simulated settings lowest",
+        unsaved="source",
+        neutral={"lowest": float("-inf")},
     ),
     Part("target", "nearfield.model.target:Target", "name unit transform"),
     Part("column reader", "nearfield.model.reader:ColumnReader", "space"),
@@ -20,13 +22,17 @@ PARTS = [
     Part(
         "evidence",
         "nearfield.model.model:Evidence",
-        "measurements=data neighbours groups by_source held_out held_out_distance noise noise_freedom beats_constant",
+        "measurements=data neighbours groups by_source held_out held_out_distance noise noise_freedom beats_constant "
+        "own_sources",
+        neutral={"own_sources": None},
     ),
+    Part("own sources", "nearfield.model.own_source:OwnSources", "offsets factors intervals held_out distance"),
     Part(
         "measurements",
         "nearfield.model.dataset:Dataset",
-        "reader target inputs=X values=y censoring rows labels replicates sources",
-        unsaved="source_column notes warnings details",
+        "reader target inputs=X values=y censoring rows labels replicates sources source_names samples",
+        unsaved="source_column notes warnings details columns",
+        neutral={"source_names": [], "samples": None},
     ),
     Part(
         "neighbours",
@@ -36,7 +42,8 @@ PARTS = [
     Part(
         "intervals",
         "nearfield.validation.intervals:Intervals",
-        "above below growth tilt centre_range mean_square_error noise",
+        "above below growth tilt centre_range mean_square_error noise least_model_share",
+        neutral={"least_model_share": 0.1},
     ),
     Part("errors of log odds", "nearfield.validation.log_odds:LogOddsErrors", "constant quadratic usual_distance"),
     Part("ranges", "nearfield.validation.applicability:Applicability", "space low high gaps_allowed farthest"),
@@ -48,7 +55,13 @@ PARTS = [
         "space models folds seed=random_state",
         learnt="columns log_floors lowest highest means spreads precision regressors",
     ),
-    Part("elimination", "nearfield.curation.elimination:Elimination", "space keep", learnt="kept"),
+    Part(
+        "elimination",
+        "nearfield.curation.elimination:Elimination",
+        "space keep rest",
+        learnt="kept",
+        neutral={"rest": None},
+    ),
     Part(
         "encoding",
         "nearfield.models.encoded:Encoded",

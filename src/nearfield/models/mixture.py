@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from nearfield.models.fitting import Folds
+from nearfield.models.lumps import lump_minor_parts, spelt_out, summed
 from nearfield.models.polynomial import Basis, Terms, equation, evaluate, term_name, term_values
 from nearfield.models.scaling import spread
 from nearfield.models.search import Range, SearchSpace
@@ -29,6 +30,9 @@ class MixtureModel(RegressorMixin, BaseEstimator):
     `terms` names the second-order terms instead, as pairs of columns. There is no intercept where the parts of a
     mixture have a fixed total; on any other table this is ordinary linear or quadratic regression. Censored rows
     count as bounds (Tobit). A coefficient that the table cannot fix, such as that of a trace in one row, is shrunk.
+
+    Where the table is small for its parts, the minor ones share a coefficient, as Others. `terms_` and `coef_` spell
+    that out column by column. The equation, the coefficient table and `covariance_` have the one term.
     """
 
     def __init__(self, quadratic: bool = False, significance: float = 0.005, terms: Terms | None = None) -> None:
@@ -58,6 +62,9 @@ class MixtureModel(RegressorMixin, BaseEstimator):
     ) -> Self:
         X, y = validate_data(self, X, y, y_numeric=True, dtype=float)
         sides = np.zeros(len(y)) if censoring is None else np.asarray(censoring)
+        parts = Basis(X, kinds).parts & (self.terms is None)
+        self._lumps = lump_minor_parts(X, y, parts)
+        X, kinds = summed(X, self._lumps), None if kinds is None else np.asarray(kinds)[[x[0] for x in self._lumps]]
         basis, mean, scale = Basis(X, kinds), y.mean(), spread(y)
         level = mean * term_values(X, basis.first_order) @ basis.one
         scaled = (y - level) / scale
@@ -67,17 +74,19 @@ class MixtureModel(RegressorMixin, BaseEstimator):
             return np.ones(len(rows)), filled
 
         if self._selects:
-            self.terms_ = select_terms(basis, X, y, groups, linearise, self.significance)
+            self._terms = select_terms(basis, X, y, groups, linearise, self.significance)
         else:
-            self.terms_ = basis.first_order + _pairs(self.terms or [], X.shape[1])
-        fit = _least_squares(basis.design(X, self.terms_), scaled, sides)
-        to_plain = scale * basis.to_plain(self.terms_)
-        self.coef_ = to_plain @ fit.coefficients
-        self.coef_[: len(basis.one)] += mean * basis.one
+            self._terms = basis.first_order + _pairs(self.terms or [], X.shape[1])
+        fit = _least_squares(basis.design(X, self._terms), scaled, sides)
+        to_plain = scale * basis.to_plain(self._terms)
+        self._coefficients = to_plain @ fit.coefficients
+        self._coefficients[: len(basis.one)] += mean * basis.one
+        self.terms_, self.coef_ = spelt_out(self._terms, self._coefficients, self._lumps)
         self.covariance_ = to_plain @ fit.covariance @ to_plain.T
         self.effective_parameters_ = fit.parameters
-        # Terms chosen, or bounds filled in, with a fold's own targets would flatter the closed form.
-        self._plain_fit = None if self._selects or sides.any() else (basis, fit.floor)
+        # Terms or lumps chosen, or bounds filled in, with a fold's own targets would flatter the closed form.
+        chosen = self._selects or len(self._lumps) < self.n_features_in_
+        self._basis, self._floor = basis, None if chosen or sides.any() else fit.floor
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -86,10 +95,9 @@ class MixtureModel(RegressorMixin, BaseEstimator):
 
     def predict_held_out(self, X: np.ndarray, y: np.ndarray, folds: Folds) -> np.ndarray | None:
         """Predict each fold from all the other rows, if plain least squares determines every fold's fit."""
-        if (plain_fit := getattr(self, "_plain_fit", None)) is None:
+        if (floor := getattr(self, "_floor", None)) is None:
             return None
-        basis, floor = plain_fit
-        design, predicted = basis.design(X, self.terms_), np.empty(len(y))
+        design, predicted = self.design(X), np.empty(len(y))
         for train, test in folds:
             strengths, directions = np.linalg.eigh(design[train].T @ design[train])
             if strengths[0] < max(floor, 1e-10 * strengths[-1]):
@@ -97,9 +105,17 @@ class MixtureModel(RegressorMixin, BaseEstimator):
             predicted[test] = design[test] @ directions @ (y[train] @ design[train] @ directions / strengths)
         return predicted
 
+    def design(self, X: np.ndarray) -> np.ndarray:
+        """Return a column for each term, scaled as it was for the fit."""
+        return self._basis.design(summed(X, self._lumps), self._terms)
+
+    def lumped(self, names: Sequence[str]) -> list[str]:
+        """Return the names of the columns that count together, as Others."""
+        return [names[column] for lump in self._lumps if len(lump) > 1 for column in lump]
+
     def equation(self, names: Sequence[str]) -> str:
         """Return the fitted polynomial as text, given the names of the columns."""
-        return equation(self.terms_, self.coef_, names)
+        return equation(self._terms, self._coefficients, self._names(names))
 
     def coefficient_table(self, names: Sequence[str]) -> "pd.DataFrame":
         """Return each term with its coefficient and standard error, which takes the choice of terms as given."""
@@ -107,11 +123,15 @@ class MixtureModel(RegressorMixin, BaseEstimator):
 
         return pd.DataFrame(
             {
-                "term": [term_name(term, names) for term in self.terms_],
-                "coefficient": self.coef_,
+                "term": [term_name(term, self._names(names)) for term in self._terms],
+                "coefficient": self._coefficients,
                 "standard_error": np.sqrt(np.diag(self.covariance_)),
             }
         )
+
+    def _names(self, names: Sequence[str]) -> list[str]:
+        taken = "Others" in names and "Others" not in self.lumped(names)
+        return [names[lump[0]] if len(lump) == 1 else "minor parts" if taken else "Others" for lump in self._lumps]
 
 
 def _pairs(terms: Terms, columns: int) -> Terms:

@@ -1,62 +1,169 @@
-"""The rows to model in a table of no known material."""
+"""The rows to model in a table of no known material, and the choice of its features."""
 
 import re
 from dataclasses import replace
 
 import numpy as np
 
-from nearfield.model.dataset import Dataset
-from nearfield.model.reader import ColumnReader, describe_column, distinct_texts
+from nearfield.curation import leaks
+from nearfield.model.dataset import ColumnUse, Dataset
+from nearfield.model.reader import ColumnReader, describe_column, distinct_texts, text_codes
 from nearfield.models.features import FeatureSpace
-from nearfield.study.response import Response, label_column, source_column
+from nearfield.study.identity import label_column, sample_column, simulation_mark, source_column
+from nearfield.study.response import MOST_FEATURES, Response
 from nearfield.study.settings import Settings
 from nearfield.tables import Table
-from nearfield.tables.headers import is_uncertainty, split_header
+from nearfield.tables.headers import header_key, is_uncertainty, split_header
+from nearfield.validation.splits import FEWEST_SAMPLES, samples_by_features
+
+OVERRULE = "To use a column, name it in `features`."
+MOST_PAIRED_COLUMNS = 40
 
 _UNNAMED = re.compile(r"column [A-Z]+|Unnamed: \d+")
+_COUNTED_QUANTITY = re.compile(
+    r"(?<![a-z])(time|t|age|duration|day|hour|week|month|year|minute|second|cycle|depth|distance|layer|dose|ph|temp\w*"
+    r"|d|h|min|yr|mm|cm|wt|pct|percent)s?(?![a-z])",
+    re.IGNORECASE,
+)
+_BESIDE_TARGET = re.compile(r"s\.?e\.?m?|c[iv]\d*|sigma|unc\w*|u|d|delta|var(iance)?|pm|tol\w*|dev\w*", re.IGNORECASE)
 
 
-def load_any_table(table: Table, settings: Settings) -> Dataset:
-    response = Response.from_column(table, settings)
-    table = response.table
-    columns, left_out = _feature_columns(table, settings)
-    reader = ColumnReader(FeatureSpace([describe_column(table, column) for column in columns]))
-    features = reader.read(table)
+def load_any_table(table: Table, settings: Settings, response: Response | None = None) -> Dataset:
+    response = response or Response.from_column(table, settings)
+    if settings.features:
+        columns, uses = _named_features(table, settings, response.column), []
+    else:
+        columns, uses = _found_features(table, settings, response)
+    reader = ColumnReader(FeatureSpace([describe_column(response.table, column) for column in columns]))
+    features = reader.read(response.table)
     if len(columns) > 1 and (features.X >= 0).all() and np.allclose(features.X.sum(axis=1), 1, atol=2e-3):
         reader = ColumnReader(FeatureSpace([replace(x, kind="fraction", log=False) for x in reader.space.features]))
-    data = response.dataset(settings, reader, features)
-    if left_out:
-        reasons = "unnamed, empty, an uncertainty, or a different text in most rows"
-        data = data.warning(f"Not used as features, being {reasons}: {', '.join(left_out)}.")
+    data = response.dataset(settings, reader, features, uses)
+    for column in columns if settings.features else []:
+        if reason := _gives_away(response, column):
+            data = data.warning(f'"{column}" looks like {reason}. It is used, as `features` asks, and may flatter.')
     return data
 
 
-def _feature_columns(table: Table, settings: Settings) -> tuple[list[str], list[str]]:
-    """Return the feature columns, and those left out as unnamed, empty, uncertainties, names or remarks."""
-    target = table.column(settings.single_target or "")
-    if settings.features:
-        columns = list(dict.fromkeys(map(table.column, settings.features)))
-        if target in columns:
-            raise table.error("is the target, so it cannot be a feature too. Take it out of `features`.", column=target)
-        return columns, []
-    taken = (target, source_column(table, settings), label_column(table, settings))
-    others = [column for column in table.columns if column not in taken]
-    columns = [column for column in others if _can_be_feature(table, column) and not _is_error_bar(column, target)]
+def _named_features(table: Table, settings: Settings, target: str | None) -> list[str]:
+    columns = list(dict.fromkeys(map(table.column, settings.features or [])))
+    for column, role in ((target, "is the target"), (simulation_mark(table), "marks simulated rows")):
+        if column in columns:
+            raise table.error(f"{role}, so it cannot be a feature too. Take it out of `features`.", column=column)
+    return columns
+
+
+def _found_features(table: Table, settings: Settings, response: Response) -> tuple[list[str], list[ColumnUse]]:
+    """Return the feature columns, and the uses of those that were screened out."""
+    # With `group=none`, the source is still no feature: a new row has a new one.
+    source = source_column(table, settings) or source_column(table, settings.model_copy(update={"group": None}))
+    names = [label_column(response.table, settings), sample_column(response.table, settings)]
+    others = table.unused(filter(None, [response.column, source, *names, simulation_mark(table)]))
+    reasons = {column: _unfit(response.table, column) or _gives_away(response, column) for column in others}
+    kept = [column for column in others if not reasons[column]]
+    # A table's only feature is no counter, even where it runs from 1 to n.
+    reasons |= {column: "a counter of the rows" for column in kept if len(kept) > 1 and _counts_rows(table, column)}
+    reasons |= _computed_from_target(response, [column for column in others if not reasons[column]])
+    columns = [column for column in others if not reasons[column]]
+    uses = [ColumnUse(column, "unused", "", reason, OVERRULE) for column, reason in reasons.items() if reason]
     if not columns:
-        raise table.error("no column is left to be a feature. Name them with `features`.")
-    return columns, [column for column in others if column not in columns]
+        left_out = "".join(f' "{use.column}" is {use.reason}.' for use in uses[:5])
+        raise table.error(f"no column is left to be a feature.{left_out} Name the features with `features`.")
+    if sample := _sample_names(response.table, columns):
+        uses.append(ColumnUse(sample, "sample", "", "rows of one name stay in one fold", OVERRULE))
+    return [column for column in columns if column != sample], uses
 
 
-def _is_error_bar(column: str, target: str) -> bool:
-    """An error bar grows with its value, so the target's own would give it away."""
-    name = split_header(column)[0]
-    rest = name.replace(split_header(target)[0], "").strip(" _-")
-    return is_uncertainty(rest) or is_uncertainty(re.split(r"[\s_]+", name.strip())[-1])
-
-
-def _can_be_feature(table: Table, column: str) -> bool:
+def _unfit(table: Table, column: str) -> str:
     if _UNNAMED.fullmatch(column):
-        return False
+        return "without a header"
     if table.is_numeric(column):
-        return not np.isnan(table.numbers(column).values).all()
-    return 0 < len(distinct_texts(table.text(column))) <= len(table) / 2
+        return "empty" if np.isnan(table.numbers(column).values).all() else ""
+    count = len(distinct_texts(table.text(column)))
+    return "a different text in most rows" if count > len(table) / 2 else "" if count else "empty"
+
+
+def _gives_away(response: Response, column: str) -> str:
+    """Return how a column would give the target away, or an empty string."""
+    table, target = response.table, response.column or ""
+    if _headed_as_error_bar(column, target):
+        return "an error bar"
+    if not target:
+        return ""
+    values = _as_numbers(table, column)
+    measured = np.where(response.censoring == 0, response.values, np.nan)
+    if table.is_numeric(column) and leaks.is_function_of(values, measured):
+        return f"computed from {response.target.name}"
+    # An honest predictor can look like these too, but people write what follows from a result after it.
+    if not _follows(table, column, target):
+        return ""
+    if leaks.is_class_of(values, measured):
+        return f"a class of {response.target.name}"
+    same_unit = split_header(column)[1] in (None, split_header(target)[1])
+    if table.is_numeric(column) and same_unit and leaks.is_error_bar_of(values, measured):
+        return "an error bar"
+    return ""
+
+
+def _follows(table: Table, column: str, target: str) -> bool:
+    """Return whether a column is named after the target, or stands to its right while inputs stand to its left."""
+    name, position = header_key(split_header(target)[0]), table.columns.index(target)
+    if len(name) > 2 and name in header_key(column):
+        return True
+    return position < table.columns.index(column) and any(map(table.is_numeric, table.columns[:position]))
+
+
+def _headed_as_error_bar(column: str, target: str) -> bool:
+    name = split_header(column)[0]
+    words = re.split(r"[\s_]+", name.strip())
+    rest = re.sub(re.escape(split_header(target)[0]), "", name, flags=re.IGNORECASE).strip(" _-.()")
+    if rest != name and len(target) > 1 and _BESIDE_TARGET.fullmatch(rest):
+        return True
+    return any(map(is_uncertainty, [rest, words[-1], *([] if words[0].startswith("σ") else words[:1])]))
+
+
+def _counts_rows(table: Table, column: str) -> bool:
+    """A time in days may run from 1 to n as well, but it has a unit or a quantity's name."""
+    name, unit = split_header(column)
+    if unit not in (None, "-", "#") or _COUNTED_QUANTITY.search(name) or not table.is_numeric(column):
+        return False
+    return leaks.is_counter(table.numbers(column).values)
+
+
+def _computed_from_target(response: Response, columns: list[str]) -> dict[str, str]:
+    """Find a column such as depth over days, where the target is the depth."""
+    table, target, found = response.table, response.column, {}
+    numbers = {x: table.numbers(x).values for x in columns[:MOST_PAIRED_COLUMNS] if target and table.is_numeric(x)}
+    measured = np.where(response.censoring == 0, response.values, np.nan)
+    for column in [x for x in reversed(numbers) if _follows(table, x, target or "")]:
+        for other in [x for x in numbers if x != column and x not in found]:
+            if leaks.is_computed_with(numbers[column], measured, numbers[other]):
+                found[column] = f"computed from {response.target.name} and {other}"
+                break
+    return found
+
+
+def _sample_names(table: Table, columns: list[str]) -> str | None:
+    """Return a column of texts or serial numbers that only tells apart the samples that the other columns show."""
+    values = {column: _as_numbers(table, column) for column in columns[:MOST_FEATURES]}
+    for column, codes in values.items():
+        distinct = np.unique(codes)
+        if len(values) < 3 or not FEWEST_SAMPLES <= len(distinct) <= len(table) / 2:
+            continue
+        named_quantity = split_header(column)[1] or _COUNTED_QUANTITY.search(column)
+        if table.is_numeric(column) and (named_quantity or not leaks.is_counter(distinct)):
+            continue
+        others = [other for other in values if other != column]
+        space = FeatureSpace([describe_column(table, other) for other in others])
+        samples = samples_by_features(space, np.column_stack([values[other] for other in others]))
+        pairs = len(np.unique(np.column_stack([np.nan_to_num(codes, nan=-1), samples]), axis=0))
+        if pairs == len(distinct) and samples.max() + 1 >= 0.7 * pairs:
+            return column
+    return None
+
+
+def _as_numbers(table: Table, column: str) -> np.ndarray:
+    if table.is_numeric(column):
+        return table.numbers(column).values
+    codes = text_codes(table.text(column))
+    return np.where(codes < 0, np.nan, codes)

@@ -33,10 +33,11 @@ def fit_fold(
     return FoldFit(predictors, {name: x.estimator.predict(prepared) for name, x in with_members(predictors).items()})
 
 
-def gather(fits: list[FoldFit], folds: Folds) -> dict[str, np.ndarray]:
-    """Return each model's held-out prediction for every row."""
+def gather(fits: list[FoldFit], folds: Folds, lowest: float = -np.inf) -> dict[str, np.ndarray]:
+    """Return each model's held-out prediction for every row, and none below `lowest`."""
     order = np.argsort(np.concatenate([test for _, test in folds]))
-    return {name: np.concatenate([fit.predicted[name] for fit in fits])[order] for name in fits[0].predicted}
+    joined = {name: np.concatenate([fit.predicted[name] for fit in fits]) for name in fits[0].predicted}
+    return {name: np.maximum(predicted[order], lowest) for name, predicted in joined.items()}
 
 
 def fold_distances(data: Dataset, train: np.ndarray, test: np.ndarray) -> np.ndarray:

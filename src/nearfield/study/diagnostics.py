@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from nearfield.model.dataset import Dataset
-from nearfield.models.mixture import MixtureModel
+from nearfield.study.mixture_fits import mixture_of
 from nearfield.study.run import Study
 from nearfield.validation.lack_of_fit import lack_of_fit
 from nearfield.validation.scores import bias_by_band, point_density
@@ -79,8 +79,7 @@ def mixture_models(study: Study) -> dict[str, tuple[str, pd.DataFrame, pd.DataFr
     found = {}
     for name, predictor in study.fitted.items():
         encoded = predictor.estimator
-        mixture = getattr(encoded, "estimator_", None)
-        if isinstance(mixture, MixtureModel) and encoded.baseline is None:
+        if (mixture := mixture_of(predictor)) is not None:
             coefficients = mixture.coefficient_table(encoded.names_)
             covariance = pd.DataFrame(mixture.covariance_, columns=coefficients["term"].tolist())
             covariance.insert(0, "term", coefficients["term"], allow_duplicates=True)

@@ -1,6 +1,6 @@
 """The study of a result that is yes or no: a calibrated probability, scored on groups that it had not seen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,8 @@ from nearfield.models.fitting import Folds
 from nearfield.parallel import run_tasks
 from nearfield.results import Result
 from nearfield.study.cross_validation import fit_fold, fold_distances, gather
-from nearfield.study.run import split
 from nearfield.study.settings import Settings
+from nearfield.study.split import split
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.log_odds import LogOddsErrors
 from nearfield.validation.neighbours import Neighbours
@@ -94,9 +94,9 @@ def outcome_candidates(space: FeatureSpace, names: list[str] | None, seed: int) 
 
 def validate_outcomes(material: str, data: Dataset, steps: list[Any], settings: Settings) -> OutcomeStudy:
     """`data.y` is above 0 for a yes. The least log loss chooses among the models that were asked for."""
-    rows, everything = replace(data, notes=[], warnings=[], details=None), np.arange(len(data))
+    rows, everything = data.without_report(), np.arange(len(data))
     candidates = outcome_candidates(data.space, settings.models, settings.seed)
-    groups, by_source, folds = split(rows, settings.folds, settings.seed)
+    groups, kind, folds = split(rows, settings.folds, settings.seed)
     splits = [(everything, everything[:0]), *folds]
     final, *fits = run_tasks(fit_fold, [(steps, candidates, rows, groups, *x) for x in splits], "Fitting")
     distance = np.empty(len(data))
@@ -107,7 +107,7 @@ def validate_outcomes(material: str, data: Dataset, steps: list[Any], settings: 
     best = str(scores.set_index("model")["log_loss"].drop("constant").idxmin()) if settings.models else "auto"
     skill = _has_skill(_losses(yes, held_out["constant"]) - _losses(yes, held_out[best]), groups)
     evidence = Evidence(
-        rows, Neighbours.of(data.space, data.X), groups, by_source, held_out[best], distance, np.nan, 0, skill
+        rows, Neighbours.of(data.space, data.X), groups, kind == "sources", held_out[best], distance, np.nan, 0, skill
     )
     refitted = np.array([fit.predictors[best].predict(data.X) for fit in fits])
     model = Model(

@@ -5,11 +5,12 @@ from typing import Any
 
 from sklearn.base import clone
 
+from nearfield.errors import InputError
 from nearfield.model.dataset import Dataset
 from nearfield.study.candidates import choose
 from nearfield.study.settings import Settings
 from nearfield.validation.holdout import Holdout, repeated_holdout
-from nearfield.validation.swarm import SwarmTuned
+from nearfield.validation.swarm import SwarmTuned, settings_of
 
 PAPER_MODELS = ["pqm", "ann", "llr", "gpr"]
 NOISE_FACTORS = [0.85, 1.0, 1.3]
@@ -34,17 +35,22 @@ class Plan:
 def default_plan(
     data: Dataset, steps: list[Any], candidates: dict[str, Any], blended: list[str], settings: Settings
 ) -> Plan:
+    names = settings.models or ["auto"]
     if settings.tune:
+        if not any(map(settings_of, choose(candidates, names, blended, settings.seed).values())):
+            raise InputError(f"There is no setting to tune in {', '.join(names)}. Leave out `tune`.")
         candidates = {
             name: SwarmTuned(model, settings.tune, random_state=settings.seed) for name, model in candidates.items()
         }
-    return Plan(data, steps, choose(candidates, settings.models or ["auto"], blended, settings.seed))
+    return Plan(data, steps, choose(candidates, names, blended, settings.seed))
 
 
 def holdout_plan(
     data: Dataset, steps: list[Any], candidates: dict[str, Any], blended: list[str], settings: Settings
 ) -> Plan:
     """Run the repeated hold-out, and return its models at the settings that it chose."""
+    if settings.tune:
+        raise InputError("Under `paper`, a grid search chooses the settings. Leave out `tune` or `paper`.")
     chosen = choose(candidates, settings.models or PAPER_MODELS, blended, settings.seed)
     X = data.X
     for step in steps:

@@ -1,14 +1,22 @@
 """The rows of a table that have the target, with their sources and names."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from nearfield.model.dataset import Dataset, Note
+from nearfield.curation.copies import copied_from
+from nearfield.curation.missing_codes import missing_code
+from nearfield.model.dataset import ColumnUse, Dataset, Note
 from nearfield.model.reader import Reader, Rows, distinct_texts, text_codes
 from nearfield.model.target import Target
+from nearfield.study.account import account_for_columns
+from nearfield.study.identity import label_column as label_column
+from nearfield.study.identity import row_labels as row_labels
+from nearfield.study.identity import sample_column
+from nearfield.study.identity import source_column as source_column
+from nearfield.study.scale import may_be_negative, suits_logarithm
 from nearfield.study.settings import Settings
 from nearfield.tables import Table, split_header
 from nearfield.validation.neighbours import matching_rows
@@ -17,30 +25,27 @@ FEWEST_ROWS = 12
 MOST_ROWS = 200_000
 MOST_FEATURES = 200
 
-_SOURCE = re.compile(
-    r"(data ?)?(source|reference|ref|publication|citation|doi|author|lab|laboratory|study|paper|literature)s?"
-    r"( ?(id|key|name|no|number|(and )?year|s))?"
-)
-_LABEL = re.compile(
-    r"(glass|sample|specimen|mix|run|test|batch|experiment|row)? ?(id|name|no|number|label|code|#)"
-    r"|glass|sample|specimen"
-)
-_STATISTIC = re.compile(r"(mean|average|avg|median|st(d|andard)?\.? ?dev(iation)?)\.?( of .+| ?\(.*\))?", re.I)
-
 
 @dataclass(frozen=True)
 class Response:
-    """The rows of a table that have the target, with its values in its own unit, and notes on the other rows."""
+    """The rows of a table that have the target, with its values in its own unit, and notes on the other rows.
+
+    `column` is the target's, if it has one. With an `open_scale`, `dataset` chooses whether to take logarithms.
+    """
 
     table: Table
     target: Target
     values: np.ndarray
     censoring: np.ndarray
     skipped: list[Note]
+    column: str | None = None
+    open_scale: bool = False
 
     @classmethod
     def of(cls, table: Table, settings: Settings, target: Target, values: np.ndarray, censoring: np.ndarray) -> Self:
         """Skip the rows whose value is NaN, and refuse a target that cannot be modelled."""
+        if settings.log is False and target.transform != "none":
+            raise table.error(f"{target.name} is always modelled as a logarithm. Leave out `log=False`.")
         measured = ~np.isnan(values)
         if target.transform != "none" and (values <= 0).any():
             row = int(np.argmax(values <= 0))
@@ -57,14 +62,6 @@ class Response:
                 f"{target.name} has fewer than two different measured values, so there is nothing to model."
             )
         labels = row_labels(table, settings)
-        for row in np.flatnonzero(measured).tolist():
-            if _STATISTIC.fullmatch(labels[row]):
-                raise table.error(
-                    f'"{labels[row]}" looks like a statistic of other rows, which would count them twice. Delete the '
-                    "row or, if it is an experiment, rename it.",
-                    row=row,
-                    column=label_column(table, settings),
-                )
         skipped = [
             Note(int(table.rows[i]), str(labels[i]), "skipped", f"no {target.name}") for i in np.flatnonzero(~measured)
         ]
@@ -77,85 +74,125 @@ class Response:
             raise table.error("name the column to predict with `target`.")
         column = table.column(settings.single_target)
         name, unit = split_header(column)
+        _refuse_missing_code(table, column, settings)
         numbers = table.numbers(column)
         target = Target(name, unit or "", "ln" if settings.log else "none")
-        return cls.of(table, settings, target, numbers.values, numbers.censoring)
+        response = cls.of(table, settings, target, numbers.values, numbers.censoring)
+        # A stated noise level is in the target's own unit, unless `log` is stated too.
+        open_scale = settings.log is None and settings.noise is None
+        return replace(response, column=column, open_scale=open_scale)
 
-    def dataset(self, settings: Settings, reader: Reader, features: Rows) -> Dataset:
-        """Join the response to its `features`, which `reader` read from `self.table`."""
-        table = self.table
+    @classmethod
+    def blank(cls, table: Table) -> Self:
+        """Return every row with no target, for a table that is only to be read."""
+        return cls(table, Target(""), np.full(len(table), np.nan), np.zeros(len(table), np.int8), [])
+
+    def dataset(self, settings: Settings, reader: Reader, features: Rows, uses: Sequence[ColumnUse] = ()) -> Dataset:
+        """Join the response to its `features`, which `reader` read from `self.table`.
+
+        `uses` are the columns whose role only the material knows.
+        """
+        table, target = self.table, self.target
         if features.X.shape[1] > MOST_FEATURES:
             raise table.error(f"{features.X.shape[1]} features, and a study takes {MOST_FEATURES}. Use `features`.")
+        for feature in reader.space.features:
+            if feature.kind == "number" and feature.name in table.columns:
+                _refuse_missing_code(table, feature.name, settings)
         replicates = matching_rows(features.X)
-        if replicates.max() < 2:
+        if target.name and replicates.max() < 2:
             raise table.error("the features take fewer than three different sets of values, so no model can be tested.")
-        column, warnings = source_column(table, settings), []
-        if column and not settings.group and _names_samples(table.text(column), replicates):
-            warnings.append(
-                f'"{column}" differs for nearly every experiment, so it is not taken for their source. '
-                "If it is their source, name it with `group`."
-            )
-            column = None
+        if self.open_scale and suits_logarithm(target, self.values, reader.space, features.X):
+            target = replace(target, transform="ln")
+        edits = [Note(x.row, "", x.action, x.reason, x.remedy) for x in table.edits if x.row is not None]
+        y, labels = target.modelled(self.values), row_labels(table, settings)
         data = Dataset(
-            reader,
-            self.target,
-            features.X,
-            self.target.modelled(self.values),
-            self.censoring,
-            table.rows,
-            row_labels(table, settings),
-            replicates,
-            None if column is None else _sources(table, column),
-            column,
-            self.skipped,
-            warnings,
+            reader, target, features.X, y, self.censoring, table.rows, labels, replicates, notes=edits + self.skipped
         )
-        if data.sources is not None and (blank := data.sources < 0).any():
-            data = data.noting("changed", np.where(blank, f"no {column}: such rows count as one source", ""))
-            data = data.warning(
-                f'"{column}" is empty in {blank.sum():,} of {len(data):,} rows, which count as one '
-                "source. If an empty cell stands for the one above it, fill it in."
-            )
+        data = _with_sources(data, table, settings)
+        samples = sample_column(table, settings, [use.column for use in uses if use.role == "sample"])
+        if samples is not None:
+            data = replace(data, samples=text_codes(table.text(samples)))
+        known = [*self._target_use(target), *_identities(table, settings, data, features, samples), *uses]
+        data = replace(data, columns=account_for_columns(table, settings, reader, features, known))
+        if target.name:
+            data = _without_false_replicates(data, self.values)
         return data if features.changed is None else data.noting("changed", features.changed)
 
-
-def source_column(table: Table, settings: Settings) -> str | None:
-    """Return the column given as the group, or else the first one named like a source."""
-    if settings.group:
-        return table.column(settings.group)
-    features = {table.find(name) for name in [*(settings.features or []), settings.single_target or ""] if name}
-    return _named_like(_SOURCE, [column for column in table.columns if column not in features], table)
-
-
-def label_column(table: Table, settings: Settings) -> str | None:
-    """Return the column given as the label, or else the first one named like a sample's name."""
-    return table.column(settings.label) if settings.label else _named_like(_LABEL, table.columns, table)
+    def _target_use(self, target: Target) -> list[ColumnUse]:
+        column = self.column or (target.name and self.table.find(target.name))
+        if not column:
+            return []
+        if target.transform == "none":
+            return [ColumnUse(column, "target", remedy="`log` models its logarithm." if self.open_scale else "")]
+        remedy = "`log=False` models the plain values." if self.open_scale else ""
+        return [ColumnUse(column, "target", target.unit, "as a logarithm", remedy)]
 
 
-def _named_like(pattern: re.Pattern[str], columns: list[str], table: Table) -> str | None:
-    named = (
-        column for column in columns if pattern.fullmatch(re.sub(r"[\s_.,*()/&-]+", " ", column).strip().casefold())
+def _refuse_missing_code(table: Table, column: str, settings: Settings) -> None:
+    values = table.numbers(column).values
+    code = missing_code(values, may_be_negative(column))
+    if code is None or (code == -1 and column in map(table.find, settings.features or [])):
+        return
+    nearby = code - 0.001 if code < 0 else code + 1
+    raise table.error(
+        f'{code:g} looks like a code for "missing", in {np.sum(values == code):,} of {len(table):,} rows. Leave such '
+        f"cells empty. If it was measured, write it as {nearby:.10g}.",
+        row=int(np.argmax(values == code)),
+        column=column,
     )
-    return next((column for column in named if (table.text(column) != "").any()), None)
 
 
-def row_labels(table: Table, settings: Settings) -> np.ndarray:
-    """Return the name of each row: its label, or else its number."""
-    column = label_column(table, settings)
-    return np.char.add("row ", table.rows.astype(str)) if column is None else np.asarray(table.text(column), dtype=str)
+def _identities(
+    table: Table, settings: Settings, data: Dataset, features: Rows, samples: str | None
+) -> list[ColumnUse]:
+    """Return the uses of the source, sample and label columns, unless they are features too."""
+    sources = f"{len(data.source_names)} sources"
+    uses = [
+        ColumnUse(data.source_column or "", "source", "", sources, "`group` names another; `group=none` takes none."),
+        ColumnUse(samples or "", "sample", "", "rows of one name stay in one fold"),
+        ColumnUse(label_column(table, settings) or "", "label", remedy="`label` names another."),
+    ]
+    return [use for use in uses if use.column and use.column not in features.columns]
 
 
-def _names_samples(texts: np.ndarray, replicates: np.ndarray) -> bool:
-    """A "Ref" or a "Lab ID" often numbers the samples. Holding those out would pass random folds off as new sources."""
-    return len(distinct_texts(texts)) > max(FEWEST_ROWS - 1, 0.9 * (replicates.max() + 1))
-
-
-def _sources(table: Table, column: str) -> np.ndarray:
-    sources = text_codes(table.text(column))
-    if np.mean(sources < 0) > 0.5:
+def _with_sources(data: Dataset, table: Table, settings: Settings) -> Dataset:
+    if (column := source_column(table, settings)) is None:
+        return data
+    texts = table.text(column)
+    names, sources = distinct_texts(texts), text_codes(texts)
+    # A "Ref" or a "Lab ID" often numbers the samples. Holding those out would pass random folds off as new sources.
+    if not settings.group and len(names) > max(FEWEST_ROWS - 1, 0.9 * (data.replicates.max() + 1)):
+        return data.warning(
+            f'"{column}" differs for nearly every experiment, so it is not taken for their source. '
+            "If it is their source, name it with `group`."
+        )
+    blank = sources < 0
+    if blank.mean() > 0.5:
         raise table.error(
-            "is empty in most rows, as when cells are merged. Give every row its source, or rename the column.",
-            row=int(np.argmax(sources < 0)),
+            "is empty in most rows, as when cells are merged. Give every row its source, or give `group=none`.",
+            row=int(blank.argmax()),
             column=column,
         )
-    return sources
+    data = replace(data, sources=sources, source_column=column, source_names=names)
+    if not blank.any():
+        return data
+    data = data.noting("changed", np.where(blank, f"no {column}: such rows count as one source", ""), "Fill it in.")
+    return data.warning(
+        f'"{column}" is empty in {blank.sum():,} of {len(data):,} rows, which count as one '
+        "source. If an empty cell stands for the one above it, fill it in."
+    )
+
+
+def _without_false_replicates(data: Dataset, values: np.ndarray) -> Dataset:
+    """Flag each copy of an earlier row, and give it a replicate code of its own."""
+    original = copied_from(values, data.censoring, data.replicates)
+    copies = original >= 0
+    if not copies.any():
+        return data
+    replicates = np.where(copies, data.replicates.max() + np.cumsum(copies), data.replicates)
+    reasons = np.where(copies, np.char.mod("a copy of row %d, so not counted as a replicate", data.rows[original]), "")
+    data = replace(data, replicates=replicates).noting("flagged", reasons, "Delete it if it was entered twice.")
+    return data.warning(
+        f"{copies.sum():,} of {len(data):,} rows repeat an earlier row exactly, in features and in {data.target.name}. "
+        "They do not count as replicates."
+    )

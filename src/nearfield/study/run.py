@@ -2,35 +2,44 @@
 
 import copy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from nearfield.curation.outliers import MISFIT, gross_misfits
+from nearfield.errors import InputError
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Evidence, Model
+from nearfield.model.own_source import OwnSources
 from nearfield.model.predictor import Predictor, with_members
 from nearfield.models.fitting import Folds, errors, grouped_folds
+from nearfield.models.mixture import MixtureModel
 from nearfield.parallel import run_tasks
 from nearfield.results import Result
 from nearfield.study import sentences
+from nearfield.study.account import basis_of, column_table
 from nearfield.study.cross_validation import HeldOut, fit_fold, fold_distances, gather
+from nearfield.study.mixture_fits import mixture_tables
 from nearfield.study.pass_fail import pass_fail
 from nearfield.study.plan import Plan
+from nearfield.study.scale import lowest_prediction
 from nearfield.study.settings import Settings
+from nearfield.study.split import MATRIX_FOLDS, MOST_MATRIX_SAMPLES, GroupKind, group_table
+from nearfield.study.split import split as split
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.extremes import for_extrapolation
 from nearfield.validation.lack_of_fit import pooled_sd
 from nearfield.validation.neighbours import Neighbours
 from nearfield.validation.scores import beats_constant, constant_predictions, covered, scores
-from nearfield.validation.splits import FEWEST_SOURCES, clusters, materials, separate_folds
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study(Result):
     """A finished study. `model` is the chosen one, and `scores` has a row for it and for every model beside it.
 
+    The `folds` hold out groups of this `kind`.
     `fitted` holds every model fitted on all rows, and `fold_predictors` the chosen one as fitted for each fold.
     `held_out` holds every model's predictions on those folds, and `bounds` the chosen one's 90% intervals.
     `pass_fail` has the error rates at the study's limit, if it has one. `details` are the material's own.
@@ -42,6 +51,7 @@ class Study(Result):
     model: Model
     evidence: Evidence
     scores: pd.DataFrame
+    kind: GroupKind
     folds: Folds
     fitted: dict[str, Predictor]
     fold_predictors: list[Predictor]
@@ -52,11 +62,11 @@ class Study(Result):
 
     @property
     def summary(self) -> list[str]:
-        return sentences.summary(self.model, self.evidence, self.scores)
+        return sentences.summary(self)
 
     @property
     def warnings(self) -> list[str]:
-        return sentences.warnings(self.model, self.evidence, self.scores, self.data)
+        return sentences.warnings(self)
 
     @property
     def values(self) -> dict[str, Any]:
@@ -66,7 +76,8 @@ class Study(Result):
             "target": vars(self.data.target),
             "features": self.data.space.names,
             "rows": len(self.data),
-            "held_out": "sources" if self.evidence.by_source else "clusters",
+            "held_out": self.kind,
+            "basis": basis_of(self.data),
             "best_model": self.model.name,
             "beats_constant": self.evidence.beats_constant,
             "noise_floor": self.evidence.noise if self.evidence.noise_freedom else None,
@@ -76,75 +87,97 @@ class Study(Result):
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"models": self.scores, "curation": self.data.log()}
+        read = {"columns": column_table(self.data), "groups": group_table(self.data, self.evidence.groups, self.kind)}
+        return {"models": self.scores, "curation": self.data.log()} | read | self.mixture_tables
+
+    @cached_property
+    def mixture_tables(self) -> dict[str, pd.DataFrame]:
+        return mixture_tables(self.data, self.fitted)
 
     @property
     def shown_tables(self) -> list[pd.DataFrame]:
         return [self.scores[["model", "weight", "mae", "rmse", "r2", "coverage"]].dropna(axis="columns", how="all")]
 
 
-def split(data: Dataset, count: int, seed: int) -> tuple[np.ndarray, bool, Folds]:
-    """Return the groups, whether they are sources, and folds that hold out whole groups."""
-    if data.sources is not None and len(np.unique(data.sources)) >= FEWEST_SOURCES:
-        groups, by_source = data.sources, True
-    else:
-        groups, by_source = clusters(data.space, data.X, seed), False
-    return groups, by_source, separate_folds(groups, materials(data.space, data.X), count, seed)
-
-
 def validate(material: str, plan: Plan, settings: Settings) -> Study:
-    """Score the plan's candidates on grouped and on random folds, and finish the best."""
+    """Score the plan's candidates on folds of whole groups, and finish the best."""
+    if settings.noise is not None and "gpr" not in plan.candidates:
+        raise InputError("`noise` is a setting of the model gpr, which this study does not compare. Leave it out.")
     if settings.extrapolate:
         tuned = {name: for_extrapolation(x, plan.data.space, settings.seed) for name, x in plan.candidates.items()}
         plan = replace(plan, candidates=tuned)
-    data, everything = replace(plan.data, notes=[], warnings=[], details=None), np.arange(len(plan.data))
-    groups, by_source, folds = split(data, settings.folds, settings.seed)
-    random_folds = grouped_folds(everything, len(folds), settings.seed)
+    data, everything = plan.data.without_report(), np.arange(len(plan.data))
+    groups, kind, folds = split(data, settings.folds, settings.seed, _matrix_folds(plan, settings))
+    # Random folds are only for comparison with a paper's scores, and double the time.
+    random_folds = grouped_folds(everything, settings.folds, settings.seed) if settings.paper else []
     splits = [(everything, everything[:0]), *folds, *random_folds]
     final, *fits = run_tasks(fit_fold, [(plan.steps, plan.candidates, data, groups, *x) for x in splits], "Fitting")
-    held_out, flattered = gather(fits[: len(folds)], folds), gather(fits[len(folds) :], random_folds)
+    lowest = lowest_prediction(data.target, data.y, settings.log)
+    held_out = gather(fits[: len(folds)], folds, lowest)
+    flattered = gather(fits[len(folds) :], random_folds, lowest) if random_folds else {}
     distance = np.empty(len(data))
     for (_, test), found in zip(folds, run_tasks(fold_distances, [(data, *fold) for fold in folds]), strict=True):
         distance[test] = found
 
     tested = {name: HeldOut(data, groups, predicted, distance) for name, predicted in held_out.items()}
-    bounds = {name: test.bounds(folds) for name, test in tested.items()}
+    bounds = {name: np.maximum(test.bounds(folds), lowest) for name, test in tested.items()}
     fitted = with_members(final.predictors)
     table = _score_table(data, folds, fitted, held_out, flattered, bounds)
     best = plan.choice or str(table[table["model"].isin(plan.candidates)].sort_values("mae")["model"].iloc[0])
 
-    misfits = gross_misfits(np.column_stack([errors(data.y, x, data.censoring) for x in held_out.values()]))
-    measured = data.censoring == 0
-    noise, freedom = pooled_sd(data.y[measured], data.replicates[measured])
-    evidence = Evidence(
-        data,
-        Neighbours.of(data.space, data.X),
-        groups,
-        by_source,
-        held_out[best],
-        distance,
-        noise,
-        freedom,
-        beats_constant(data.y, held_out[best], data.censoring, groups),
-    )
+    predictor = _without_idle_members(fitted[best])
+    evidence = _evidence(tested[best], kind == "sources", predictor)
     model = Model(
         best,
         material,
         data.reader,
         data.target,
-        _without_idle_members(fitted[best]),
+        predictor,
         Applicability.of(data.space, data.X, distance),
-        tested[best].intervals(noise=_low_estimate(noise, freedom)),
+        tested[best].intervals(noise=_low_estimate(evidence.noise, evidence.noise_freedom)),
         evidence,
         bool(settings.simulated),
         settings.stored(),
+        lowest,
     )
     fold_predictors = [fit.predictors[best] for fit in fits[: len(folds)]]
-    data = plan.data.noting("flagged", np.where(misfits, MISFIT, ""))
+    misfits = gross_misfits(np.column_stack([errors(data.y, x, data.censoring) for x in held_out.values()]))
+    data = plan.data.noting("flagged", np.where(misfits, MISFIT, ""), "Check it against your records.")
     rates = None if settings.limit is None else pass_fail(data, folds, held_out[best], settings.limit)
     return Study(
-        settings, plan, data, model, evidence, table, folds, fitted, fold_predictors, held_out, bounds[best], rates
+        settings,
+        plan,
+        data,
+        model,
+        evidence,
+        table,
+        kind,
+        folds,
+        fitted,
+        fold_predictors,
+        held_out,
+        bounds[best],
+        rates,
     )
+
+
+def _matrix_folds(plan: Plan, settings: Settings) -> int | None:
+    """A design may vary an oxide in two glasses only, so a fold must hold out few. Polynomials can afford just one."""
+    if "folds" in settings.model_fields_set or settings.tune or settings.paper:
+        return None
+    quick = all(isinstance(getattr(x, "estimator", None), MixtureModel) for x in plan.candidates.values())
+    return MOST_MATRIX_SAMPLES if quick and not np.isnan(plan.data.X).any() else MATRIX_FOLDS
+
+
+def _evidence(tested: HeldOut, by_source: bool, predictor: Predictor) -> Evidence:
+    data, held_out = tested.data, tested.predicted
+    measured, neighbours = data.censoring == 0, Neighbours.of(data.space, data.X)
+    noise, freedom = pooled_sd(data.y[measured], data.replicates[measured])
+    skill = beats_constant(data.y, held_out, data.censoring, tested.groups)
+    own = None
+    if len(data.source_names) > 1:
+        own = OwnSources.of(data, predictor.predict(data.X), held_out, neighbours, _low_estimate(noise, freedom))
+    return Evidence(data, neighbours, tested.groups, by_source, held_out, tested.distance, noise, freedom, skill, own)
 
 
 def _score_table(
@@ -159,7 +192,7 @@ def _score_table(
     weights = getattr(fitted["auto"].estimator, "weights_", {}) if "auto" in fitted else {}
     rows = []
     for name, predicted in held_out.items():
-        (lower, upper), random = bounds[name], scores(y, flattered[name], censoring)
+        (lower, upper), random = bounds[name], scores(y, flattered[name], censoring) if flattered else {}
         known, inside = ~np.isnan(lower), covered(y, lower, upper, censoring)
         rows.append(
             {"model": name, "weight": weights.get(name, np.nan)}
@@ -170,8 +203,8 @@ def _score_table(
                 ),
                 "coverage": inside[known].mean() if known.any() else np.nan,
                 "half_width": np.median((upper - lower)[known]) / 2 if known.any() else np.nan,
-                "random_mae": random["mae"],
-                "random_r2": random["r2"],
+                "random_mae": random.get("mae", np.nan),
+                "random_r2": random.get("r2", np.nan),
             }
         )
     rows.append({"model": "constant", **scores(y, constant_predictions(y, folds), censoring)})

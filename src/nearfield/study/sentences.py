@@ -1,87 +1,156 @@
 """A study's result in plain sentences, for the terminal and the top of the report."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
 from nearfield.model.dataset import Dataset
-from nearfield.model.model import Evidence, Model
 from nearfield.model.target import Target
+from nearfield.study.candidates import MEANINGS
+from nearfield.validation.scores import covered, falls_short
+from nearfield.validation.splits import materials
+
+if TYPE_CHECKING:
+    from nearfield.study.run import Study
 
 FEW_SOURCES = 10
+_FATES = {
+    "dropped": "dropped",
+    "flagged": "flagged as suspect and kept",
+    "changed": "changed",
+    "left out": "left out as no experiment",
+}
 
 
-def summary(model: Model, evidence: Evidence, scores: pd.DataFrame) -> list[str]:
-    data, name, scores = evidence.data, model.name, scores.set_index("model")
-    best, constant = scores.loc[name], scores.loc["constant"]
-    unseen = "sources" if evidence.by_source else "clusters of similar rows"
+def summary(study: "Study") -> list[str]:
+    """Say how good the model is, how far a measurement may lie from it, and what it is."""
+    target, evidence, scores = study.data.target, study.evidence, study.scores.set_index("model")
+    best, constant = scores.loc[study.model.name], scores.loc["constant"]
     sentences = []
     if not evidence.beats_constant:
         sentences.append(
-            f"No model predicts {data.target.name} clearly better than the mean of the table does, so do not decide by "
+            f"No model predicts {target.name} clearly better than the mean of the table does, so do not decide by "
             "this one. Check that the responses have not slipped against their rows, and that no feature is missing."
         )
+    scale = "" if target.transform == "none" else ", on a logarithmic scale"
     sentences += [
-        f"The best model of {data.target.modelled_title} is {_described(model)}, fitted on {len(data):,} rows"
-        + (f" from {len(np.unique(evidence.groups))} sources." if evidence.by_source else "."),
-        f"On {unseen} that it had not seen, its mean absolute error is {_size(model.target, best['mae'])}, "
-        f"against {constant['mae']:.3g} for a constant, and R² is {best['r2']:.2f}. "
-        f"Random folds, which flatter a model, give {best['random_mae']:.3g} and {best['random_r2']:.2f}.",
-        f"Its RMSE is {best['rmse']:.3g}. "
-        + (
-            f"Replicates differ with a standard deviation of {evidence.noise:.3g} "
-            f"({evidence.noise_freedom} degrees of freedom): the noise floor, which no model can beat."
-            if evidence.noise_freedom
-            else "The table has no replicates, so the noise floor is unknown."
-        ),
+        f"From {_extent(study)}, {target.name} is predicted to within {size(target, best['mae'])}, on average, "
+        f"for {_newcomer(study)}.",
+        f"Taking the table's median instead would miss by {size(target, constant['mae'])}. "
+        f"R² is {best['r2']:.2f}{scale}.",
+        _intervals(target, best),
+        _noise(study, best["rmse"]),
+        f"The model is {_described(study)}.",
     ]
-    if np.isnan(best["coverage"]):
-        return [*sentences, "There are too few rows to test its 90% intervals."]
-    return [
-        *sentences,
-        f"Its 90% intervals for a new measurement, typically ±{_size(model.target, best['half_width'])}, "
-        f"held {best['coverage']:.0%} of those unseen measurements.",
-    ]
+    if study.kind == "samples" and (fits := study.mixture_tables.get("mixture_fits")) is not None:
+        sentences += [_mixture(fit) for _, fit in fits[fits["model"].isin(study.plan.candidates)].iterrows()]
+    if np.isfinite(best["random_mae"]):
+        sentences.append(
+            f"Random folds, which flatter a model, give {size(target, best['random_mae'])} "
+            f"and an R² of {best['random_r2']:.2f}."
+        )
+    return sentences
 
 
-def warnings(model: Model, evidence: Evidence, scores: pd.DataFrame, data: Dataset) -> list[str]:
-    found = list(data.warnings)
-    sources = len(np.unique(evidence.groups))
-    if not evidence.by_source:
+def warnings(study: "Study") -> list[str]:
+    data, groups = study.data, study.evidence.groups
+    found, sources = list(data.warnings), len(np.unique(groups))
+    if study.kind != "sources":
+        remedy = "" if study.settings.group else " If a column tells sources apart, name it with `group`."
         found.append(
-            "The table names fewer than three sources, so folds held out clusters of similar rows, and the intervals "
-            "know nothing of other laboratories. If a column tells sources apart, name it with `group`."
+            f"With fewer than three sources, the scores and intervals know nothing of other laboratories.{remedy}"
         )
     elif sources < FEW_SOURCES:
         found.append(
             f"Only {sources} sources show how laboratories differ, so the intervals are widened to allow for that."
         )
-    coverage = scores.set_index("model").loc[model.name, "coverage"]
-    if coverage < 0.85:
-        found.append(f"The 90% intervals held only {coverage:.0%} of unseen measurements. Treat them as too narrow.")
+    if "folds" in study.settings.model_fields_set and len(study.folds) < study.settings.folds:
+        found.append(f"There are only {len(study.folds)} {study.kind} to hold out, and so as many folds.")
+    tested = ~np.isnan(study.bounds[0])
+    inside = covered(data.y, study.bounds[0], study.bounds[1], data.censoring)[tested]
+    if tested.any() and falls_short(inside, groups[tested], 0.9):
+        found.append(
+            f"The 90% intervals held only {inside.mean():.0%} of unseen measurements, which is fewer than chance "
+            "explains. Treat them as too narrow."
+        )
+    return found + row_warnings(data)
+
+
+def row_warnings(data: Dataset) -> list[str]:
+    found = []
     if bounds := int((data.censoring != 0).sum()):
         found.append(f"Rows where {data.target.name} is only a bound, and is kept as one: {bounds:,}.")
     counts = data.log().groupby("action")["row"].nunique()
-    fates = {
-        "dropped": "dropped",
-        "flagged": "flagged as suspect and kept",
-        "changed": "changed",
-        "skipped": f"skipped for having no {data.target.name}",
-    }
+    fates = _FATES | {"skipped": f"skipped for having no {data.target.name}"}
     if len(counts):
         listed = "; ".join(f"{counts[action]:,} {fate}" for action, fate in fates.items() if action in counts)
         found.append(f"Rows in the curation log: {listed}.")
     return found
 
 
-def _described(model: Model) -> str:
-    weights = getattr(model.predictor.estimator, "weights_", None)
-    if weights is None:
-        return model.name
-    ranked = sorted(weights.items(), key=lambda item: -item[1])
-    return f"the blend {model.name} ({', '.join(f'{weight:.0%} {name}' for name, weight in ranked)})"
+def size(target: Target, error: float) -> str:
+    """Return an error on the modelled scale in the user's terms.
 
-
-def _size(target: Target, error: float) -> str:
+    >>> size(Target("Tg", "°C"), 12.34), size(Target("rate", "g/m2/d", "log10"), 0.3), size(Target("y", "", "ln"), 0.03)
+    ('12.3 °C', 'a factor of 2.0', '3.0%')
+    """
     if target.transform == "none":
-        return f"{error:.3g} {target.unit}".strip()
-    return f"{error:.3g} (a factor of {float(target.natural(np.array(error))):.3g})"
+        return f"{error:,.0f} {target.unit}".strip() if 1e3 <= error < 1e6 else f"{error:.3g} {target.unit}".strip()
+    factor = float(target.natural(np.array(error)))
+    if factor < 1.25:
+        return f"{factor - 1:.1%}" if factor < 1.1 else f"{factor - 1:.0%}"
+    return f"a factor of {factor:.1f}" if factor < 10 else f"a factor of {factor:.3g}"
+
+
+def _extent(study: "Study") -> str:
+    data, groups = study.data, len(np.unique(study.evidence.groups))
+    rows, noun = len(data), study.settings.SAMPLES
+    samples = materials(data.space, data.X).max() + 1 if data.space.columns("fraction") else None
+    samples = groups if study.kind == "samples" else samples
+    text = f"{rows:,} measurements" + (f" on {samples:,} {noun}" if samples else "")
+    text = f"{rows:,} {noun}" if samples == rows else text
+    return f"{text} of {groups} sources" if study.kind == "sources" else text
+
+
+def _newcomer(study: "Study") -> str:
+    noun = study.settings.SAMPLES
+    return {
+        "sources": "a new laboratory",
+        "samples": f"new {noun} of the same kind, measured the same way",
+        "clusters": f"a new family of {noun}, measured the same way",
+    }[study.kind]
+
+
+def _intervals(target: Target, scores: pd.Series) -> str:
+    if np.isnan(scores["coverage"]):
+        return "There are too few rows to test its 90% intervals."
+    return (
+        f"A 90% interval for a new measurement typically reaches {size(target, scores['half_width'])} to either side. "
+        f"Such intervals held {scores['coverage']:.0%} of the measurements that were left out to test them."
+    )
+
+
+def _noise(study: "Study", rmse: float) -> str:
+    target, noise, freedom = study.data.target, study.evidence.noise, study.evidence.noise_freedom
+    text = f"Its root mean square error is {size(target, rmse)}."
+    if not freedom:
+        return f"{text} The table has no replicates, so the noise floor is unknown."
+    repeats = f"{freedom:,} repeated measurements" if freedom > 1 else "a single repeated measurement"
+    return f"{text} The noise floor, which no model can beat, is {size(target, noise)}, judging by {repeats}."
+
+
+def _described(study: "Study") -> str:
+    name, weights = study.model.name, getattr(study.model.predictor.estimator, "weights_", None)
+    if weights is None:
+        return f"{name} ({MEANINGS[name]})" if name in MEANINGS else name
+    ranked = sorted(weights.items(), key=lambda item: -item[1])
+    return f"a blend ({name}) of " + ", ".join(f"{weight:.0%} {member}" for member, weight in ranked)
+
+
+def _mixture(fit: pd.Series) -> str:
+    lumped = f" It counts {fit['in_others']} together, as Others." if fit["in_others"] else ""
+    return (
+        f"With its {fit['terms']} terms taken as given, {fit['model']} has an R² of {fit['r2']:.2f}, an adjusted R² of "
+        f"{fit['adjusted_r2']:.2f} and a PRESS R² of {fit['press_r2']:.2f}.{lumped}"
+    )

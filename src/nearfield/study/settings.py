@@ -32,6 +32,9 @@ class Settings(BaseModel):
     OF_THE_RUN: ClassVar = {"out", "jobs", "scheduler"}
     """These change no number, and are not stored: a colleague who repeats the study has another machine."""
 
+    SAMPLES: ClassVar[str] = "samples"
+    """What the things that were measured are called, in a study's sentences."""
+
     target: Annotated[
         str | list[str] | None, About("The column to predict. Repeat it for several.", "COL", repeat=True)
     ] = Field(default=None, kw_only=False)
@@ -66,7 +69,9 @@ class Settings(BaseModel):
     limit: Annotated[
         float | None, Field(allow_inf_nan=False), About("Also test pass or fail against this upper limit.")
     ] = None
-    folds: Annotated[int, Field(ge=2, le=20), About("The number of folds.", "N")] = 5
+    folds: Annotated[
+        int, Field(ge=2, le=20), About("The number of folds. A small table from one laboratory gets more.", "N")
+    ] = 5
     figures: Figures = "svg"
     simulated: Annotated[
         bool | None, About("Label every output as simulated, or none.", spellings=("--simulated/--measured",))
@@ -89,6 +94,13 @@ class Settings(BaseModel):
             raise ValueError("the paper's protocol starts from no other model. Leave out `paper` or `start_from`.")
         return self
 
+    @model_validator(mode="after")
+    def _noise_has_its_model(self) -> Self:
+        compared = "gpr" in map(str.lower, self.models) if self.models else self.paper
+        if self.noise is not None and not compared:
+            raise ValueError("`noise` is a setting of the model gpr. Give `models=gpr` too, or leave it out.")
+        return self
+
     @property
     def targets(self) -> list[str]:
         """The targets as they were typed: none, one or several."""
@@ -103,7 +115,8 @@ class Settings(BaseModel):
 
     def stored(self) -> dict[str, object]:
         """Return the settings that a study file and a saved model record."""
-        return self.model_dump(mode="json", exclude=self.OF_THE_RUN, exclude_none=True)
+        left_open = {"folds"} - self.model_fields_set
+        return self.model_dump(mode="json", exclude=self.OF_THE_RUN | left_open, exclude_none=True)
 
     @classmethod
     def paths(cls) -> list[str]:

@@ -9,6 +9,9 @@ from nearfield.models.features import FeatureSpace
 
 RANGE_MARGIN = 0.02
 DISTANCE_QUANTILE = 0.99
+# As shares of a mixture. A part that never exceeds the first is a trace, and may be absent. Any part may pass its
+# range by the second, which is less than a chemical analysis can tell.
+TRACE, LEAST_MARGIN = 0.005, 0.001
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Applicability:
         logged = [feature.log for feature in space.features]
         below = RANGE_MARGIN * np.where(logged, np.abs(low), high - low) + 1e-6 * np.abs(low)
         above = RANGE_MARGIN * (high - low) + 1e-6 * np.abs(high)
+        if parts := space.columns("fraction"):
+            whole = float(shown[:, parts].sum(axis=1).mean())
+            below[parts] = np.where(high[parts] < TRACE * whole, np.inf, np.maximum(below[parts], LEAST_MARGIN * whole))
+            above[parts] = np.where(high[parts] > 0, np.maximum(above[parts], LEAST_MARGIN * whole), 0)
         lowest = np.where(low >= 0, np.maximum(low - below, 0), low - below)
         farthest = float(np.quantile(held_out_distances, DISTANCE_QUANTILE))
         return cls(space, lowest, high + above, np.isnan(X).any(axis=0), farthest)

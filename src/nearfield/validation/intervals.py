@@ -9,9 +9,6 @@ from nearfield.errors import InputError
 
 Claim = Literal["measurement", "mean"]
 
-# However close the error comes to the noise, some of it is the model's.
-LEAST_MODEL_SHARE = 0.1
-
 
 class Uncertainty(Protocol):
     """An error is `scale` times a variable with the distribution that `quantile` and `cdf` describe."""
@@ -46,7 +43,8 @@ class Intervals:
     """How far errors reach `above` and `below` the prediction, sorted and in scales, and how the scale varies.
 
     The scale grows with the distance from data, and may rise or fall with the prediction within `centre_range`.
-    `noise` is a low estimate of the replicate standard deviation, which a claim about the mean leaves out.
+    `noise` is a low estimate of the replicate standard deviation, which a claim about the mean leaves out. However
+    close the error comes to the noise, `least_model_share` of its variance is the model's.
     """
 
     above: np.ndarray
@@ -56,6 +54,7 @@ class Intervals:
     centre_range: list[float]
     mean_square_error: float
     noise: float = 0.0
+    least_model_share: float = 0.1
 
     def scale(self, X: np.ndarray, centre: np.ndarray, distance: np.ndarray, claim: Claim) -> np.ndarray:
         scale = _scale(self.growth, self.tilt, _position(centre, self.centre_range), distance)
@@ -64,7 +63,7 @@ class Intervals:
         variance = scale**2 * np.mean(np.minimum(self.above, self.below) ** 2)
         # Where errors are smaller than usual the noise may be too, so it never takes more than its usual share.
         variance = np.maximum(variance, self.mean_square_error)
-        return scale * np.sqrt(np.maximum(1 - self.noise**2 / variance, LEAST_MODEL_SHARE))
+        return scale * np.sqrt(np.maximum(1 - self.noise**2 / variance, self.least_model_share))
 
     def quantile(self, probability: float) -> float:
         count, level = len(self.above), abs(2 * probability - 1)

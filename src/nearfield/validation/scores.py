@@ -6,6 +6,10 @@ import pandas as pd
 from nearfield.models.fitting import Folds, errors
 
 LEAST_GAIN = 0.03
+# With few groups, or errors that lie in a few rows, no gain is certain group by group. One this large counts anyway,
+# if shuffled rows almost never follow the predictions as closely.
+LARGE_GAIN = 0.25
+SHUFFLES, MOST_SHUFFLED_ROWS = 300, 2000
 
 
 def scores(y: np.ndarray, predicted: np.ndarray, censoring: np.ndarray | None = None) -> dict[str, float]:
@@ -30,15 +34,42 @@ def constant_predictions(y: np.ndarray, folds: Folds) -> np.ndarray:
 
 
 def beats_constant(y: np.ndarray, predicted: np.ndarray, censoring: np.ndarray, groups: np.ndarray) -> bool:
-    """Return whether held-out predictions beat the table's median by more than chance, counting group by group."""
+    """Return whether held-out predictions have skill: they beat a constant by more than chance."""
     from scipy.stats import t
 
     constant = np.abs(errors(y, np.full(len(y), np.median(y)), censoring))
     gain = constant - np.abs(errors(y, predicted, censoring))
+    standard_error, freedom = _standard_error(gain, groups)
+    if gain.mean() > max(LEAST_GAIN * constant.mean(), t.ppf(0.95, freedom) * standard_error):
+        return True
+    squares = [np.sum(errors(y, x, censoring) ** 2) for x in (predicted, np.full(len(y), y.mean()))]
+    large = gain.mean() > LARGE_GAIN * constant.mean() or squares[0] < (1 - LARGE_GAIN) * squares[1]
+    return bool(large and _follows(y, predicted))
+
+
+def falls_short(inside: np.ndarray, groups: np.ndarray, level: float) -> bool:
+    """Return whether fewer intervals held than `level` by more than chance, given that a group's rows miss together."""
+    from scipy.stats import t
+
+    standard_error, freedom = _standard_error(inside.astype(float), groups)
+    standard_error = max(standard_error, np.sqrt(level * (1 - level) / len(inside)))
+    return bool(inside.mean() + 0.5 / len(inside) < level - t.ppf(0.95, freedom) * standard_error)
+
+
+def _standard_error(values: np.ndarray, groups: np.ndarray) -> tuple[float, int]:
+    """Return the standard error of the mean, counting group by group, and its degrees of freedom."""
     codes = np.unique(groups, return_inverse=True)[1]
     freedom = max(int(codes.max()), 1)
-    standard_error = np.sqrt(np.sum(np.bincount(codes, gain - gain.mean()) ** 2) * (freedom + 1) / freedom) / len(y)
-    return bool(gain.mean() > max(LEAST_GAIN * constant.mean(), t.ppf(0.9, freedom) * standard_error))
+    squares = np.sum(np.bincount(codes, values - values.mean()) ** 2)
+    return float(np.sqrt(squares * (freedom + 1) / freedom) / len(values)), freedom
+
+
+def _follows(y: np.ndarray, predicted: np.ndarray) -> bool:
+    """Return whether at most 1% of shuffles of y are as well correlated with the predictions."""
+    step = len(y) // MOST_SHUFFLED_ROWS + 1
+    y, centred = y[::step], predicted[::step] - predicted[::step].mean()
+    shuffled = np.random.default_rng(0).permuted(np.tile(y, (SHUFFLES, 1)), axis=1)
+    return bool(np.mean(shuffled @ centred >= y @ centred) <= 0.01)
 
 
 def pass_fail_rates(passed: np.ndarray, good: np.ndarray) -> dict[str, float]:

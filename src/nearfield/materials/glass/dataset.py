@@ -8,6 +8,7 @@ import pandas as pd
 
 from nearfield.curation.outliers import extreme_values
 from nearfield.materials.glass.composition import ROUNDING_TOLERANCE, Composition, read_composition
+from nearfield.materials.glass.oxides import component
 from nearfield.materials.glass.reader import GlassReader, GlassSpace
 from nearfield.materials.glass.settings import GlassSettings
 from nearfield.materials.glass.vht import (
@@ -22,6 +23,7 @@ from nearfield.model.dataset import Action, Dataset
 from nearfield.model.reader import describe_column, text_codes
 from nearfield.model.target import Target
 from nearfield.models.features import Feature
+from nearfield.study.identity import simulation_mark
 from nearfield.study.response import Response
 from nearfield.tables import Table
 from nearfield.validation.neighbours import matching_rows
@@ -38,7 +40,20 @@ def load_glasses(table: Table, settings: GlassSettings) -> Dataset:
     else:
         tests = _tests(table, settings)
         response = Response.of(table, settings, Target("VHT rate", RATE_UNIT, "ln"), tests.rate, tests.censoring)
-    all_rows, table = table, response.table
+    data = _read_glasses(response, settings)
+    action: Action = "dropped" if settings.paper else "flagged"
+    if settings.depth is not None:
+        data = _screen_tests(data, table, tests, settings, action)
+    return data.noting(action, _extreme_compositions(data), "Check its oxides against your records.")
+
+
+def survey_glasses(table: Table, settings: GlassSettings) -> Dataset:
+    """Return every row's composition, with no target."""
+    return _read_glasses(Response.blank(table), settings)
+
+
+def _read_glasses(response: Response, settings: GlassSettings) -> Dataset:
+    table = response.table
     reader, composition = _reader(table, settings)
     data = _replicates_share_history(response.dataset(settings, reader, reader.read(table, settings.basis)), table)
     if (total := np.median(composition.totals)) < 100 - ROUNDING_TOLERANCE:
@@ -46,10 +61,7 @@ def load_glasses(table: Table, settings: GlassSettings) -> Dataset:
             f"The components typically sum to {total:.4g}%, and were renormalised. Check that no column is missing "
             f"from those read: {', '.join(composition.oxides)}."
         )
-    action: Action = "dropped" if settings.paper else "flagged"
-    if settings.depth is not None:
-        data = _screen_tests(data, all_rows, tests, settings, action)
-    return data.noting(action, _extreme_compositions(data))
+    return data
 
 
 def _tests(table: Table, settings: GlassSettings) -> VhtTests:
@@ -59,14 +71,18 @@ def _tests(table: Table, settings: GlassSettings) -> VhtTests:
 
 def _reader(table: Table, settings: GlassSettings) -> tuple[GlassReader, Composition]:
     conditions = list(dict.fromkeys(map(table.column, settings.conditions or [])))
-    target = table.column(settings.single_target or settings.depth or "")
-    if target in conditions:
-        raise table.error("is the target, so it cannot be a condition too. Take it out of `conditions`.", column=target)
-    composition = read_composition(table, settings.basis, [target, *conditions])
+    targets = [table.column(name) for name in [settings.single_target or settings.depth] if name]
+    for column in set(conditions) & {*targets, simulation_mark(table)}:
+        role = "is the target" if column in targets else "marks simulated rows"
+        raise table.error(f"{role}, so it cannot be a condition too. Take it out of `conditions`.", column=column)
+    composition = read_composition(table, settings.basis, [*targets, *conditions])
+    # Naming Others among the `features` lumps the oxides that are not named, so it needs a place.
+    lump = {"Others"} & set(map(component, settings.features or []))
     # In a fixed order, so that the order of the columns changes no result.
-    oxides = [Feature(oxide, "fraction") for oxide in sorted(composition.oxides)]
+    oxides = [Feature(oxide, "fraction") for oxide in sorted({*composition.oxides, *lump})]
     features = oxides + [describe_column(table, column) for column in conditions]
-    return GlassReader(GlassSpace(features, settings.fractions, composition.basis), [target, *conditions]), composition
+    space = GlassSpace(features, settings.fractions, composition.basis)
+    return GlassReader(space, [*targets, *conditions]), composition
 
 
 def _replicates_share_history(data: Dataset, table: Table) -> Dataset:
