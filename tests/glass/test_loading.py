@@ -38,7 +38,8 @@ def test_the_screens_find_the_planted_outliers_and_only_the_paper_drops_them():
 
 
 def test_a_quenched_glass_is_no_replicate_of_a_canister_cooled_one():
-    data = load(pd.concat([coupons(cooling="quenched"), coupons(cooling="Quenched"), coupons(cooling="CCC")]))
+    series = {"quenched": 0.0, "Quenched": 3.17, "CCC": 40.0}
+    data = load(pd.concat([coupons(cooling=x).eval(f"depth = depth + {more}") for x, more in series.items()]))
     assert data.replicates[0] == data.replicates[16] != data.replicates[32]
     assert "`conditions`" in data.warnings[0]
 
