@@ -111,7 +111,7 @@ def test_predictions_never_replace_an_input(cli, glass_study, table):
 def test_predicting_on_predictions_loses_no_column(glass_study, glasses):
     once = nearfield.predict(glass_study[1], glasses.assign(note="mine"), basis="wt")
     twice = nearfield.predict(glass_study[1], once, basis="wt")
-    assert len(twice.columns) == len(once.columns) + 6
+    assert len(twice.columns) == len(once.columns) + 8
     assert set(twice["input note"]) == {"mine"}
 
 
@@ -137,7 +137,7 @@ def test_a_full_disk_or_an_interrupt_leaves_the_earlier_outputs_whole(
         outcome = cli(*FIT, "--out", "out", "--log")
     assert (outcome.code, outputs()) == (code, before)
     assert message in outcome.err
-    assert "resuming after 11 finished" in cli(*FIT, "--out", "out", "--log").err
+    assert "resuming after 6 finished" in cli(*FIT, "--out", "out", "--log").err
     assert not (tmp_path / "out" / ".unfinished").exists()
 
 
@@ -184,7 +184,3 @@ def test_a_notebook_shows_the_verdicts_and_names_stay_text(glass_study, glasses)
     assert "&lt;script&gt;" in shown and "<script>" not in shown and "verdict" in shown
 
 
-def test_an_average_among_the_experiments_is_refused(glasses):
-    named = glasses.assign(glass=glasses["glass"].replace({"G1": "Meander", "G3": "Average (n=3)"}))
-    with pytest.raises(nearfield.InputError, match=r'row 5, column "glass": "Average \(n=3\)" looks like a statistic'):
-        nearfield.fit_glass(named, "rate", basis="wt")

@@ -7,24 +7,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec, Protocol
 
-from nearfield.api.study_table import read_questions
+from nearfield.api.study_table import load_question, read_questions
 from nearfield.files import REPORT, check_report_folder
 from nearfield.materials.format_1 import migrate_settings
-from nearfield.materials.interface import Material
 from nearfield.materials.registry import find_material
 from nearfield.materials.saved import starting_model
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import SIMULATED
-from nearfield.notices import command, report_progress, warn
+from nearfield.notices import command, note, report_progress, warn
 from nearfield.options import About, Jobs, NewFolder, Scheduler, TableArgument, TableSource
 from nearfield.parallel import workers
 from nearfield.study import file as study_file
+from nearfield.study.account import short_account
+from nearfield.study.identity import marked_simulated
 from nearfield.study.outcomes import OutcomeStudy, validate_outcomes
 from nearfield.study.questions import Question, refuse_shared_units
 from nearfield.study.run import Study, validate
 from nearfield.study.settings import Settings, names_a_file
 from nearfield.study.several import Studies
-from nearfield.study.yes_no import as_log_odds, as_yes_no
 from nearfield.tables import read_toml
 
 CHECKPOINTS = ".unfinished"
@@ -83,6 +83,8 @@ def fit_material(name: str, source: TableSource, given: dict[str, Any], study_pa
     if (start := starting_model(settings.start_from)) and start.simulated:
         settings = settings.model_copy(update={"simulated": True})
     table, questions = read_questions(material, source, settings)
+    if any(marked_simulated(x, stated.get("simulated")) for x in [table, *(each.table for each in questions)]):
+        questions = [replace(x, settings=x.settings.model_copy(update={"simulated": True})) for x in questions]
     if len(questions) > 1:
         refuse_shared_units(settings)
     out = None if settings.out is None else Path(settings.out)
@@ -103,11 +105,13 @@ def fit_material(name: str, source: TableSource, given: dict[str, Any], study_pa
 
 def _answer(material: str, questions: list[Question]) -> AnyStudy:
     # A fault in the last target must not wait until the others are fitted.
-    loaded = {question.name: _loaded(find_material(material), question) for question in questions}
+    loaded = {question.name: load_question(find_material(material), question) for question in questions}
     studies: dict[str, Study | OutcomeStudy] = {}
     for name, (data, settings) in loaded.items():
         if len(loaded) > 1:
             report_progress(f"Modelling {name} ({len(studies) + 1} of {len(loaded)})")
+        for line in short_account(data):
+            note(line)
         studies[name] = study = _study(material, data, settings)
         if study.model.simulated:
             warn(SIMULATED)
@@ -116,13 +120,6 @@ def _answer(material: str, questions: list[Question]) -> AnyStudy:
             shared = all(warning in other.warnings for other in studies.values())
             warn(warning if shared else f"{name}: {warning}")
     return Studies(studies) if len(studies) > 1 else study
-
-
-def _loaded(material: Material, question: Question) -> tuple[Dataset, Settings]:
-    if (yes_no := as_yes_no(question)) is None:
-        return material.load(question.table, question.settings), question.settings
-    question, target = yes_no
-    return as_log_odds(material.load(question.table, question.settings), target), question.settings
 
 
 def _study(name: str, data: Dataset, settings: Settings) -> Study | OutcomeStudy:

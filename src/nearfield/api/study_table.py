@@ -1,10 +1,12 @@
 """Reading a study's table, which may be spread over a workbook's sheets."""
 
 from nearfield.materials.interface import Material
+from nearfield.model.dataset import Dataset
 from nearfield.options import TableSource
 from nearfield.study.questions import Question
 from nearfield.study.settings import Settings
 from nearfield.study.sheets import joined, read_sheets
+from nearfield.study.yes_no import as_log_odds, as_yes_no
 from nearfield.tables import Table, read_table
 from nearfield.tables.headers import header_key, split_header
 
@@ -32,6 +34,14 @@ def read_questions(material: Material, source: TableSource, settings: Settings) 
         table = inputs if results is None else joined(inputs, read_table(source, sheet=results, known=known))
         questions += material.questions(table, alone)
     return inputs, questions
+
+
+def load_question(material: Material, question: Question) -> tuple[Dataset, Settings]:
+    """Return the rows to model, whether the target is a number or a yes or no, and the settings that go with them."""
+    if (yes_no := as_yes_no(question)) is None:
+        return material.load(question.table, question.settings), question.settings
+    question, target = yes_no
+    return as_log_odds(material.load(question.table, question.settings), target), question.settings
 
 
 def _results_sheet(material: Material, inputs: Table, sheets: dict[str, Table], needed: list[str]) -> str | None:

@@ -23,6 +23,7 @@ from nearfield.study.candidates import AUTO_MEMBERS, general_candidates
 from nearfield.study.model_knowledge import ModelKnowledge
 from nearfield.study.plan import Plan, default_plan, holdout_plan
 from nearfield.study.questions import Question, one_per_target
+from nearfield.study.response import Response
 from nearfield.study.run import Study
 from nearfield.study.settings import Settings
 from nearfield.study.start import with_start
@@ -71,6 +72,10 @@ class Material:
     def load(self, table: Table, settings: Any) -> Dataset:
         """Turn a table into rows to model, with the reader that will read new rows alike."""
         return load_any_table(table, settings)
+
+    def survey(self, table: Table, settings: Any) -> Dataset:
+        """Read every row's features, as `load` does, where no target is named."""
+        return load_any_table(table, settings, Response.blank(table))
 
     # Fitting
 

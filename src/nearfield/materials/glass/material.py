@@ -13,7 +13,7 @@ from nearfield.decide.proposals import Allowed
 from nearfield.decide.verdicts import Scatter
 from nearfield.errors import InputError
 from nearfield.materials.glass.candidates import AUTO_MEMBERS, glass_candidates, glass_knowledge
-from nearfield.materials.glass.dataset import load_glasses
+from nearfield.materials.glass.dataset import load_glasses, survey_glasses
 from nearfield.materials.glass.knowledge.properties import BUILT_IN_NAMES
 from nearfield.materials.glass.lumping import counting_as_others
 from nearfield.materials.glass.oxides import component, is_component
@@ -65,6 +65,9 @@ class Glass(Material):
     def load(self, table: Table, settings: GlassSettings) -> Dataset:
         return load_glasses(table, settings)
 
+    def survey(self, table: Table, settings: GlassSettings) -> Dataset:
+        return survey_glasses(table, settings)
+
     def candidates(self, data: Dataset, settings: GlassSettings) -> dict[str, Any]:
         assert isinstance(data.space, GlassSpace)
         return glass_candidates(data.space, settings.seed, settings.noise)
@@ -78,7 +81,8 @@ class Glass(Material):
     def steps(self, data: Dataset, settings: GlassSettings) -> list[Any]:
         steps = super().steps(data, settings) if len(data.space.columns("number")) else []
         if settings.features:
-            steps.append(Elimination(data.space, keep=_named_oxides(data, settings.features)))
+            kept = _named_oxides(data, settings.features)
+            steps.append(Elimination(data.space, kept, rest="Others" if "Others" in kept else None))
         elif settings.eliminate or settings.paper:
             steps.append(Elimination(data.space))
         return steps

@@ -24,6 +24,8 @@ def _as_texts(given: Any) -> list[str]:
 class GlassSettings(Settings):
     """Model each `target`, raw VHT `depth` or PCT `leachate` from the oxide columns and any `conditions`."""
 
+    SAMPLES = "glasses"
+
     basis: GivenBasis = None
     conditions: Annotated[Names | None, About("Features besides the oxides.", "COL,...")] = None
     fractions: Annotated[Literal["wt", "mol"], About("The fractions that the models work on.")] = "mol"
@@ -76,6 +78,8 @@ class GlassSettings(Settings):
             for name in others:
                 if getattr(self, name) is not None and getattr(self, first) is None:
                     raise ValueError(f"`{name}` needs `{first}`. Give that too, or leave it out.")
+        if self.eliminate and self.features:
+            raise ValueError("`features` and `eliminate` both choose the oxides. Give one of them.")
         if len(self.blanks) != len(self.leachate or []):
             raise ValueError("give one `blank` for each `leachate`, in the same order.")
         return self
