@@ -61,6 +61,22 @@ def test_a_draft_of_wrapped_trees_has_a_third_of_the_trees_and_nearly_their_erro
     assert errors[1] == pytest.approx(errors[0], rel=0.04)
 
 
+@pytest.mark.parametrize(("groups", "fits"), [(60, 2), (9, 4)])
+def test_a_hopeless_member_is_spared_the_later_folds_if_the_first_has_enough_groups(groups, fits):
+    fitted = []
+
+    class Counted(KNeighborsRegressor):
+        def fit(self, X, y):
+            fitted.append(len(y))
+            return super().fit(X, y)
+
+    X = np.column_stack([FIRST, SECOND])[:300]
+    blend = Blend({"line": LinearRegression(), "near": Counted()})
+    blend.fit(X, X.sum(axis=1) + 0.01 * Y[:300], groups=np.arange(300) % groups)
+    assert blend.weights_ == {"line": 1, "near": 0}
+    assert len(fitted) == fits
+
+
 def test_a_prediction_past_a_bound_is_no_error():
     above = Y > 0
     held_out = np.column_stack([Y, np.minimum(Y, 0) - 0.3 * above]) + 0.05 * FIRST[:, None]

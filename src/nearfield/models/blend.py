@@ -1,6 +1,7 @@
 """A weighted mean of models, weighted by how they do on groups of rows that they have not seen."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -18,8 +19,10 @@ ERROR_RATIOS = (1.1, 1.3)
 # On a few groups the best member is often just lucky, so the others are forgiven this many standard errors. More
 # would keep poor members in the blend of a compilation (benchmarks/durability.py).
 FORGIVEN = 0.5
-# A clear win is by this many standard errors.
-CLEAR_WIN = 2.0
+# A clear difference is of this many standard errors.
+CLEARLY = 2.0
+# A fold of this many groups can show that a member is hopeless, which spares it the other folds.
+TELLING_GROUPS = 10
 # The pull towards equal weights, in groups' worth of evidence.
 PULL_TO_EQUAL = 8.0
 # More held-out rows than this would not change the weights, so a large table's further folds are skipped.
@@ -54,16 +57,31 @@ class Blend(RegressorMixin, BaseEstimator):
         self.members_ = {name: fit_copy(member, X, y, **facts) for name, member in self.members.items()}
         groups = np.arange(len(y)) if groups is None else np.asarray(groups)
         folds = grouped_folds(groups, self.folds, self.random_state)
-        weights = np.full(len(self.members), 1 / len(self.members))
+        weights = dict.fromkeys(self.members, 1 / len(self.members))
         if len(self.members) > 1 and len(folds) > 1:
-            folds = _enough_of(folds, groups)
-            rows = np.concatenate([test for _, test in folds])
-            held_out = [held_out_predictions(member, X, y, folds, **facts)[rows] for member in self.members_.values()]
-            sides = None if censoring is None else np.asarray(censoring)[rows]
-            must_win = np.array([name in self.must_win for name in self.members])
-            weights = blend_weights(np.column_stack(held_out), y[rows], sides, groups[rows], must_win)
-        self.weights_ = dict(zip(self.members, weights.tolist(), strict=True))
+            sides = np.zeros(len(y)) if censoring is None else np.asarray(censoring)
+            weights = self._weigh(X, y, _enough_of(folds, groups), groups, sides, facts)
+        self.weights_ = {name: weights.get(name, 0.0) for name in self.members}
         return self
+
+    def _weigh(
+        self, X: np.ndarray, y: np.ndarray, folds: Folds, groups: np.ndarray, sides: np.ndarray, facts: dict[str, Any]
+    ) -> dict[str, float]:
+        def predicted(names: list[str], some: Folds) -> np.ndarray:
+            rows = np.concatenate([test for _, test in some])
+            return np.array([held_out_predictions(self.members_[x], X, y, some, **facts)[rows] for x in names])
+
+        names, first = list(self.members), folds[0][1]
+        held_out = predicted(names, folds[:1])
+        hopeful = ~_hopeless(np.abs(errors(y[first], held_out, sides[first])), groups[first])
+        names, held_out = list(compress(names, hopeful)), held_out[hopeful]
+        if len(names) == 1:
+            return {names[0]: 1.0}
+        if len(folds) > 1:
+            held_out = np.hstack([held_out, predicted(names, folds[1:])])
+        rows, must_win = np.concatenate([test for _, test in folds]), np.isin(names, self.must_win)
+        weights = blend_weights(held_out.T, y[rows], sides[rows], groups[rows], must_win)
+        return dict(zip(names, weights.tolist(), strict=True))
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         check_is_fitted(self)
@@ -119,11 +137,21 @@ def _greatest_weights(sizes: np.ndarray, groups: np.ndarray, must_win: np.ndarra
     admitted = np.ones(len(own), bool)
     if not must_win.all():
         rival = np.where(must_win, np.inf, own).argmin()
-        admitted = ~must_win | (own + CLEAR_WIN * _standard_errors(sizes - sizes[rival], groups) < own[rival])
+        admitted = ~must_win | (own + CLEARLY * _standard_errors(sizes - sizes[rival], groups) < own[rival])
     best = np.where(admitted, own, np.inf).argmin()
     hopeful = own - FORGIVEN * _standard_errors(sizes - sizes[best], groups)
     most = np.interp(hopeful, np.multiply(ERROR_RATIOS, own[best] + np.finfo(float).tiny), [1, 0])
     return np.where(admitted, most, 0.0)
+
+
+def _hopeless(sizes: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Mark the members whose errors are clearly too large to earn any weight."""
+    distinct, codes = np.unique(groups, return_inverse=True)
+    if len(distinct) < TELLING_GROUPS:
+        return np.zeros(len(sizes), bool)
+    own = sizes.mean(axis=1)
+    excess = sizes - ERROR_RATIOS[1] * sizes[own.argmin()]
+    return excess.mean(axis=1) > CLEARLY * _standard_errors(excess, codes)
 
 
 def _standard_errors(values: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What the columns of a feature matrix mean, and how one of them may move."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -26,6 +26,10 @@ class FeatureSpace:
     """The columns of a feature matrix. A domain subclasses it to add its own ties between them."""
 
     features: list[Feature]
+
+    def __sklearn_clone__(self) -> Self:
+        """It never changes, so the copies of an estimator can share it."""
+        return self
 
     @property
     def names(self) -> list[str]:
