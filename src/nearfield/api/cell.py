@@ -1,10 +1,11 @@
-"""Fitting and planning through-diffusion cells."""
+"""Fitting and planning diffusion cells."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -12,19 +13,26 @@ import tomli_w
 
 from nearfield.errors import InputError
 from nearfield.files import output_file, output_folder
-from nearfield.materials.clay.species import find_species
-from nearfield.notices import command, warn
-from nearfield.options import About, Level, OutFile, OutFolder, Sheet, TableSource, TomlSource
+from nearfield.materials.clay.clays import TYPICAL_GRAIN_DENSITY
+from nearfield.materials.clay.species import ZERO_CELSIUS, find_species
+from nearfield.notices import command, note, warn
+from nearfield.options import About, Level, OutFile, OutFolder, TableSource, TomlSource
 from nearfield.parallel import workers
 from nearfield.tables import read_toml, write_csv
-from nearfield.transport.cell import Cell
-from nearfield.transport.cell_result import CellFit, interpret
-from nearfield.transport.curve import read_curve
-from nearfield.transport.fitting import fit_curve
+from nearfield.tables.limits import WORKBOOK_SUFFIXES
+from nearfield.transport.cell.decay import undeclared_decay
+from nearfield.transport.cell.experiment import Experiment
+from nearfield.transport.cell.file import Cell
+from nearfield.transport.cell.fitting import fit_experiment
+from nearfield.transport.cell.measurements import Profile
+from nearfield.transport.cell.planning import CellPlan, plan_run
+from nearfield.transport.cell.reading import read_measurement
+from nearfield.transport.cell.result import CellFit
+from nearfield.transport.cell.series import CellSeries
+from nearfield.transport.cell.sorption import derived_draws
+from nearfield.transport.clay_body import DAY, FASTEST_DE
 from nearfield.transport.intervals import check_level
-from nearfield.transport.planning import CellPlan, plan_run
 from nearfield.transport.saved_fit import load_fit, save_fit, saved_fit_path
-from nearfield.transport.series import CellSeries
 
 CellFile = Annotated[TomlSource, About("The sample, source, receiver and filters.", "CELL.toml", "toml")]
 
@@ -32,19 +40,29 @@ CellFile = Annotated[TomlSource, About("The sample, source, receiver and filters
 @command
 def fit_cell(
     curve: Annotated[
-        TableSource, About("Amount or flux against time, or the sampling log.", "CURVE", "table", argument=True)
+        TableSource | Sequence[TableSource],
+        About(
+            "A curve or sampling log, the source's concentration, or a profile. Several are fitted jointly.",
+            "TABLE...",
+            "table",
+            argument=True,
+            repeat=True,
+        ),
     ],
     cell: CellFile,
     *,
     level: Level = 0.9,
-    sheet: Sheet = None,
+    sheet: Annotated[
+        str | Sequence[str] | None, About("The workbook's sheet. Repeat it for several tables.", "NAME", repeat=True)
+    ] = None,
     out: OutFolder = None,
 ) -> CellFit:
-    """Return De, α, Da, the porosities and Kd from a curve and its cell file (or a dict of the same shape)."""
-    fit = _fit(curve, cell, level, sheet)
+    """Return De, α, Da, the porosities and Kd from one cell's tables and its file (or a dict like it)."""
+    tables = list(curve) if isinstance(curve, list | tuple) else [curve]
+    fit = _fit(_with_sheets(tables, [sheet] if isinstance(sheet, str) else list(sheet or [])), cell, level)
     _warn({"": fit})
     if out is not None:
-        with output_folder(out, inputs=[curve, cell, _companion(cell, fit.cell)]) as folder:
+        with output_folder(out, inputs=[*tables, cell, _companion(cell, fit.cell)]) as folder:
             _write_fit(fit, folder)
     return fit
 
@@ -53,22 +71,22 @@ def fit_cell(
 def fit_cells(
     cells: Annotated[
         Sequence[str | Path],
-        About("Each names its curve, or has CELL.csv beside it.", "CELL.toml...", "toml", argument=True, repeat=True),
+        About("Each names its tables, or has CELL.csv beside it.", "CELL.toml...", "toml", argument=True, repeat=True),
     ],
     *,
     level: Level = 0.9,
     out: OutFolder = None,
 ) -> CellSeries:
-    """Fit each cell file to the curve that it names, or else to the CSV file of the same name."""
+    """Fit each cell file to the tables that it names, or else to the CSV file of the same name."""
     paths = {Path(cell).stem: Path(cell) for cell in cells}
     if not paths or len({name.casefold() for name in paths}) < len(cells):
         raise InputError("A series needs one or more cell files, each with a different name.")
-    curves = {name: path.parent / (read_toml(path, Cell).curve or f"{name}.csv") for name, path in paths.items()}
-    series = CellSeries({name: _fit(curves[name], path, level) for name, path in paths.items()})
+    tables = {name: _named_tables(path) for name, path in paths.items()}
+    series = CellSeries({name: _fit(_with_sheets(tables[name], []), path, level) for name, path in paths.items()})
     _warn({f"{name}: ": fit for name, fit in series.fits.items()})
     if out is not None:
         companions = [_companion(paths[name], fit.cell) for name, fit in series.fits.items()]
-        with output_folder(out, inputs=[*cells, *curves.values(), *companions]) as folder:
+        with output_folder(out, inputs=[*cells, *chain(*tables.values()), *companions]) as folder:
             _write_series(series, folder)
     return series
 
@@ -76,16 +94,25 @@ def fit_cells(
 @command
 def plan_cell(
     cell: CellFile,
-    De: Annotated[float, About("The expected De, in m²/s.", spellings=("--De", "--de"))],
-    alpha: Annotated[float, About("The expected capacity factor.")],
+    De: Annotated[
+        float | None, About("The expected De, in m²/s. By default, the physics model's.", spellings=("--De", "--de"))
+    ] = None,
+    alpha: Annotated[float | None, About("The expected capacity factor, unless `Kd` is given.")] = None,
     *,
-    samples: Annotated[int, About("How many samples to take.", "N")] = 20,
+    Kd: Annotated[float | None, About("The expected Kd, in m³/kg.", spellings=("--Kd", "--kd"))] = None,
+    days: Annotated[float, About("The longest that the cell can run.", "N")] = 365,
+    samples: Annotated[int, About("How many samples or slices to take.", "N")] = 20,
     noise: Annotated[float, About("The relative error of each sample.")] = 0.03,
     out: OutFile = None,
 ) -> CellPlan:
-    """Return how long to run a cell and when to sample it. `De` is in m²/s; `noise` is a sample's relative error."""
+    """Return which experiment suits a tracer, how long to run it, and when to sample or how to slice it."""
+    described = read_toml(cell, Cell)
+    if (alpha is None) == (Kd is None):
+        raise InputError("Give either `Kd` or `alpha`. For a tracer that does not sorb, `Kd=0`.")
+    if De is None or alpha is None:
+        De, alpha = _expected(described, De, alpha, Kd or 0.0)
     with workers(1):
-        plan = plan_run(read_toml(cell, Cell), De, alpha, samples, noise)
+        plan = plan_run(described, De, alpha, samples, noise, days * DAY)
     if out is not None:
         with output_file(out, inputs=[cell]) as path:
             write_csv(plan.samples, path)
@@ -94,7 +121,7 @@ def plan_cell(
 
 def demo_cell(out: Path, seed: int = 0) -> CellSeries:
     """Simulate two anions at three densities, fit them, and write the inputs, the planted values and the reports."""
-    from nearfield.transport.simulation import simulate_cells
+    from nearfield.transport.cell.simulation import simulate_cells
 
     simulated = simulate_cells(seed)
     with output_folder(out) as folder:
@@ -104,7 +131,7 @@ def demo_cell(out: Path, seed: int = 0) -> CellSeries:
             curve, cell = (folder / "inputs" / f"{each.name}.{ending}" for ending in ("csv", "toml"))
             write_csv(each.curve, curve)
             cell.write_text(tomli_w.dumps(each.settings), encoding="utf-8")
-            fits[each.name] = _fit(curve, cell, level=0.9)
+            fits[each.name] = _fit([(curve, None)], cell, level=0.9)
         planted = pd.DataFrame({"cell": each.name, "De (m2/s)": each.De, "alpha": each.alpha} for each in simulated)
         write_csv(planted, folder / "simulated_truth.csv")
         series = CellSeries(fits)
@@ -118,9 +145,27 @@ def beside(settings: TomlSource, name: str) -> Path:
     return Path(name) if isinstance(settings, Mapping) else Path(settings).parent / name
 
 
-def _fit(source: str | Path | pd.DataFrame, settings: TomlSource, level: float, sheet: str | None = None) -> CellFit:
+def _named_tables(path: Path) -> list[Path]:
+    named = read_toml(path, Cell).curve or f"{path.stem}.csv"
+    return [path.parent / name for name in ([named] if isinstance(named, str) else named)]
+
+
+def _with_sheets(tables: Sequence[Any], sheets: list[str]) -> list[tuple[TableSource, str | None]]:
+    """One workbook gives a table for each sheet that is named. Several workbooks take the sheets in order."""
+    if not tables:
+        raise InputError("A fit needs at least one table.")
+    books = [isinstance(x, str | Path) and Path(x).suffix.lower() in WORKBOOK_SUFFIXES for x in tables]
+    if not sheets or len(tables) == 1:
+        return [(table, sheet) for table in tables for sheet in sheets or [None]]
+    if len(sheets) != sum(books):
+        raise InputError(f"`sheet` names {len(sheets)} sheets, for {sum(books)} workbooks. Give one for each, in order.")
+    names = iter(sheets)
+    return [(table, next(names) if book else None) for table, book in zip(tables, books, strict=True)]
+
+
+def _fit(tables: list[tuple[TableSource, str | None]], settings: TomlSource, level: float) -> CellFit:
     check_level(level)
-    cell, companion, remarks = read_toml(settings, Cell), None, []
+    cell, companion, charge, remarks = read_toml(settings, Cell), None, None, []
     if place := _companion(settings, cell):
         saved = load_fit(place)
         companion = np.array([draw.alpha for draw in saved.draws])
@@ -132,14 +177,52 @@ def _fit(source: str | Path | pd.DataFrame, settings: TomlSource, level: float, 
         with suppress(InputError):
             if find_species(saved.species or "").charge >= 0:
                 remarks.append(f"The companion, {saved.species}, is no anion: it enters pores that an anion cannot.")
-    curve, charge = read_curve(source, cell, sheet), None
+    measurements = [read_measurement(table, cell, sheet, alone=len(tables) == 1) for table, sheet in tables]
+    experiment = Experiment.of(cell, measurements)
+    unit = cell.source.unit or next(each.unit for each in measurements if isinstance(each, Profile))
+    experiment = replace(experiment, notes=(*experiment.notes, *undeclared_decay(experiment, unit)))
     try:
-        charge = find_species(cell.species).charge if cell.species else None
+        charge = find_species(cell.species).charge if cell.species and cell.source.concentration else None
     except InputError as unknown:  # Only Kd depends on the charge, so any tracer can still be fitted.
         remarks.append(f"The tracer's charge is unknown. {unknown}")
-    curve, rng = replace(curve, remarks=(*curve.remarks, *remarks)), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     with workers(1):
-        return interpret(cell, curve, fit_curve(cell, curve, rng), charge, companion, level, rng)
+        posterior = fit_experiment(experiment, rng)
+    draws, basis = derived_draws(cell, posterior, charge, companion, rng)
+    return CellFit(experiment, posterior, draws, basis, level, tuple(remarks))
+
+
+def _expected(cell: Cell, De: float | None, alpha: float | None, Kd: float) -> tuple[float, float]:
+    """Fill in De from the physics model, and α from Kd."""
+    from nearfield.materials.clay.diffusivity import estimate_diffusivity
+
+    sample = cell.sample
+    if not sample.dry_density or (De is None and not cell.species):
+        raise InputError("Without both `De` and `alpha`, a plan needs species and dry_density in the cell file.")
+    if not 0 <= Kd <= 500:
+        raise InputError(f"`Kd` is in m³/kg, from 0 to 500, and is {Kd:g}. 1 m³/kg is 1000 mL/g.")
+    porosity = sample.accessible_porosity or sample.total_porosity or 1 - sample.dry_density / TYPICAL_GRAIN_DENSITY
+    try:
+        estimate = estimate_diffusivity(
+            cell.species or "",
+            sample.dry_density,
+            clay=cell.clay,
+            grain_density=sample.grain_density,
+            ionic_strength=cell.ionic_strength,
+            temperature=cell.temperature - ZERO_CELSIUS if cell.temperature else None,
+        )
+    except InputError as error:
+        if De is None:
+            raise InputError(f"{error} Or give `De`.") from None
+    else:
+        porosity = sample.accessible_porosity or estimate.accessible_porosity.value
+        if De is None:
+            De = min(estimate.De.value, FASTEST_DE)
+            note(f"De is taken from the physics model: {estimate.De.text('m²/s')}.")
+    if alpha is None:
+        alpha = porosity + sample.dry_density * Kd
+        note(f"α is {alpha:.3g}, from Kd and an accessible porosity of {porosity:.2g}.")
+    return De, alpha
 
 
 def _companion(settings: TomlSource, cell: Cell) -> Path | None:
@@ -147,10 +230,12 @@ def _companion(settings: TomlSource, cell: Cell) -> Path | None:
 
 
 def _warn(fits: dict[str, CellFit]) -> None:
-    """Log the warnings of each fit after its key."""
+    """Tell each fit's notes, and its warnings after its key."""
     if any(fit.cell.simulated for fit in fits.values()):
         warn("Simulated data. Nothing here is evidence about real materials.")
     for prefix, fit in fits.items():
+        for text in fit.experiment.notes:
+            note(text)
         for warning in fit.warnings:
             warn(prefix + warning)
 

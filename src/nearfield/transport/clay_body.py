@@ -12,6 +12,8 @@ from nearfield.transport.solver import Layer, Stack
 
 DAY = 86400.0
 YEAR = 365.25 * DAY
+# m²/s. No solute diffuses faster in free water.
+FASTEST_DE = 1e-8
 
 Values = TypeVar("Values", float, np.ndarray)
 Length = Annotated[float, Quantity("m"), Field(gt=0)]

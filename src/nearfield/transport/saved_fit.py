@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from scipy.constants import zero_Celsius
 
 from nearfield.errors import InputError
-from nearfield.transport.cell_result import CellFit
+from nearfield.transport.cell.result import CellFit
 from nearfield.transport.clay_body import Body, Surroundings
 
 DRAWS_SAVED = 2000
@@ -31,7 +31,7 @@ class SavedFit(BaseModel):
     misfit: bool
     simulated: bool
     warnings: list[str]
-    draws: Annotated[list[Draw], Field(min_length=1)]
+    draws: list[Draw]
 
     def differences(self, conditions: Surroundings, body: Body) -> str:
         """Return how this cell differed from another use of it, as far as both say; empty if they are alike."""
@@ -49,7 +49,7 @@ class SavedFit(BaseModel):
 
 def save_fit(fit: CellFit, folder: Path) -> None:
     names = [name for name in Draw.model_fields if name in fit.draws]
-    draws = [{name: float(fit.draws[name][row]) for name in names} for row in range(DRAWS_SAVED)]
+    draws = [{name: float(fit.draws[name][row]) for name in names} for row in range(DRAWS_SAVED if names else 0)]
     conditions = fit.cell.model_dump(include={"species", "temperature", "ionic_strength"})
     content = fit.values | conditions | {"dry_density": fit.cell.sample.dry_density, "draws": draws}
     (folder / "results.json").write_text(json.dumps(content, indent=1, allow_nan=False), encoding="utf-8")
@@ -65,6 +65,8 @@ def load_fit(place: Path) -> SavedFit:
         saved = SavedFit.model_validate_json(saved_fit_path(place).read_bytes())
     except (OSError, ValidationError):
         raise InputError(f"{place}: holds no cell fit. Name a folder written by `nearfield cell fit`.") from None
+    if not saved.draws:
+        raise InputError(f"{place}: this cell's profile gave Da alone, so it has no De or α to build on.")
     if saved.misfit:
         raise InputError(f"{place}: this cell's residuals reject the model, so its De and α cannot be built on.")
     return saved

@@ -9,6 +9,7 @@ then gives every time at once. Everything is SI, and amounts are in whatever the
 import math
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -102,6 +103,7 @@ class Diffusion:
         self.inflow = stiffness[0] + decay * self.capacity[0] * nodes[0]
         self.outflow = receiver.flow * nodes[-1] if free[-1] else -stiffness[-1]
         self.outer_concentration = nodes[-1]
+        self.stiffness = stiffness
 
     def start(self) -> np.ndarray:
         """Return the state of clean layers between the reservoirs."""
@@ -138,6 +140,18 @@ def time_lag(stack: Stack) -> float:
     return float(-lead * stack.resistances.sum())
 
 
+def integral_to(stack: Stack, profile: np.ndarray, depths: np.ndarray) -> np.ndarray:
+    """Return the integral over volume of the concentrations `profile`, from the first face to each of `depths`."""
+    points, weights, _ = _reference_element()
+    lefts, halves = np.array([(left, half) for _, left, half in _elements(stack)]).T
+    nodes = DEGREE * np.arange(len(lefts))[:, None] + np.arange(DEGREE + 1)
+    values = profile[nodes] * halves[:, None] * stack.area_at(lefts[:, None] + halves[:, None] * (points + 1))
+    element = np.clip(np.searchsorted(lefts, depths) - 1, 0, None)
+    within = np.clip((depths - lefts[element]) / halves[element] - 1, -1, 1)
+    partial_weights = legendre.legvander(within, DEGREE + 1) @ _antiderivatives()
+    return np.append(0.0, np.cumsum(values @ weights))[element] + (partial_weights * values[element]).sum(axis=1)
+
+
 def _span(rates: np.ndarray, times: np.ndarray) -> np.ndarray:
     """Return the integral of exp(−rate·t) from zero."""
     rates = np.maximum(rates, 1e-100)
@@ -150,24 +164,35 @@ def _sum(steady: np.ndarray | float, terms: np.ndarray) -> np.ndarray:
     return np.where(np.abs(total) > _ROUND_OFF * np.abs(terms).sum(axis=1), total, 0.0)
 
 
-def _discretise(stack: Stack) -> tuple[np.ndarray, np.ndarray]:
-    """Return the diagonal of M, and G such that K = GᵀG."""
-    points, weights, derivative = _reference_element()
-    count = sum(layer.elements for layer in stack.layers)
-    capacity = np.zeros(count * DEGREE + 1)
-    gradient = np.zeros((count, DEGREE + 1, len(capacity)))
-    element = 0
+def _elements(stack: Stack) -> list[tuple[Layer, float, float]]:
+    """Return each element's layer, the depth at which it starts, and half of its thickness."""
+    elements = []
     for layer, face in zip(stack.layers, stack.faces, strict=False):
-        edges = np.linspace(face, face + layer.thickness, layer.elements + 1)
+        edges = face + layer.thickness * np.arange(layer.elements + 1) / layer.elements
         if math.isfinite(stack.radius):  # Profiles are steepest near the axis.
             inner, outer = np.sqrt(stack.radius + edges[[0, -1]])
             edges = np.linspace(inner, outer, len(edges)) ** 2 - stack.radius
-        for left, half in zip(edges, np.diff(edges) / 2, strict=False):
-            volumes = weights * half * stack.area_at(left + half * (points + 1))
-            nodes = slice(element * DEGREE, (element + 1) * DEGREE + 1)
-            capacity[nodes] += layer.alpha * volumes
-            gradient[element, :, nodes] = np.sqrt(layer.De * volumes)[:, None] * derivative / half
-            element += 1
+        elements += [(layer, left, (right - left) / 2) for left, right in pairwise(edges.tolist())]
+    return elements
+
+
+@cache
+def _antiderivatives() -> np.ndarray:
+    """Return, as Legendre coefficients, the integral from −1 of the polynomial that is 1 at each point alone."""
+    return legendre.legint(np.linalg.inv(legendre.legvander(_reference_element()[0], DEGREE)), lbnd=-1)
+
+
+def _discretise(stack: Stack) -> tuple[np.ndarray, np.ndarray]:
+    """Return the diagonal of M, and G such that K = GᵀG."""
+    points, weights, derivative = _reference_element()
+    elements = _elements(stack)
+    capacity = np.zeros(len(elements) * DEGREE + 1)
+    gradient = np.zeros((len(elements), DEGREE + 1, len(capacity)))
+    for element, (layer, left, half) in enumerate(elements):
+        volumes = weights * half * stack.area_at(left + half * (points + 1))
+        nodes = slice(element * DEGREE, (element + 1) * DEGREE + 1)
+        capacity[nodes] += layer.alpha * volumes
+        gradient[element, :, nodes] = np.sqrt(layer.De * volumes)[:, None] * derivative / half
     return capacity, gradient.reshape(-1, len(capacity))
 
 

@@ -30,6 +30,7 @@ class Diffusivity(Result):
     species: str
     De: Interval
     alpha: Interval | None
+    accessible_porosity: Interval
     level: float
     porosity: float
     archie_De: float
@@ -130,12 +131,11 @@ def _checked(name: str, value: float) -> float:
 def _estimate(tracer: Species, conditions: Conditions, clay: str, level: float, assumed: list[str]) -> Diffusivity:
     calibration = published_calibration()
     De, factor = calibration.band(conditions, clay, level)
-    porosity, alpha = float(conditions.porosity), None
-    if tracer.name in NON_SORBING:
-        accessible = float(accessible_porosity(calibration.in_clay(conditions, clay), calibration.parameters))
-        spread = factor if tracer.charge else WATER_POROSITY_FACTOR
-        most = min(accessible * spread, porosity * WATER_POROSITY_FACTOR, 1.0)
-        alpha = Interval(accessible, accessible / spread, most)
+    porosity = float(conditions.porosity)
+    accessible = float(accessible_porosity(calibration.in_clay(conditions, clay), calibration.parameters))
+    spread = factor if tracer.charge < 0 else WATER_POROSITY_FACTOR
+    open_pores = Interval(accessible, accessible / spread, min(accessible * spread, porosity * WATER_POROSITY_FACTOR, 1.0))
+    alpha = open_pores if tracer.name in NON_SORBING else None
     archie = float(archie_diffusivity(tracer.Dw, porosity))
     cautions = _cautions(tracer, conditions, clay, calibration.clays)
     if tracer.charge > 0 and De > tracer.Dw:
@@ -144,7 +144,7 @@ def _estimate(tracer: Species, conditions: Conditions, clay: str, level: float, 
             "and expect less if that water holds calcium."
         )
     return Diffusivity(
-        tracer.name, Interval(De, De / factor, De * factor), alpha, level, porosity, archie, assumed, cautions
+        tracer.name, Interval(De, De / factor, De * factor), alpha, open_pores, level, porosity, archie, assumed, cautions
     )
 
 

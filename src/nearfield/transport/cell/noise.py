@@ -1,4 +1,4 @@
-"""The kinds of error that a cumulative curve may carry.
+"""The kinds of error that a cell's measurements may carry.
 
 Nobody knows beforehand which kind their curve has, and the wrong one gives intervals several times too narrow. So the
 fit weighs a family of candidates by their evidence. Each is a covariance of the curve's steps, up to a common scale.
@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from nearfield.transport.cell import Schedule
+from nearfield.transport.cell.run import Schedule
 
 MOST_POINTS = 150
 # Samples this far below the largest are pooled with the first real one. They say little, and errors in proportion to
@@ -19,6 +19,10 @@ MOST_POINTS = 150
 NEGLIGIBLE = 0.02
 # The constant part of a reading's error, as a fraction of the largest reading; the rest is in proportion to it.
 FLOORS = (0.0005, 0.01, 0.07, 0.4, 3.0, 100.0)
+# A profile spans decades, and much depends on where its constant error takes over, so its floors lie closer.
+READING_FLOORS = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 100.0)
+# Readings this far below the largest, once all later ones are too, are left out for the same reason as NEGLIGIBLE.
+FAINT = 0.001
 ADDING, INDEPENDENT, BOTH = "adding up", "independent", "partly adding up"
 CORRELATED, DRIFTING = "correlated", "drifting"
 _PRIORS = {"declared": 0.51, "opposite": 0.35, BOTH: 0.01, CORRELATED: 0.12, DRIFTING: 0.01}
@@ -47,7 +51,16 @@ def informative_points(expected: np.ndarray, measured: np.ndarray, schedule: Sch
     # Scatter before the breakthrough is kept, since it shows the constant part of the error.
     scatter = np.abs(measured - expected) / schedule.intervals
     first = min(int(np.argmax(np.maximum(rates, 4 * scatter) > NEGLIGIBLE * rates.max())), len(rates) - 5)
-    return np.unique(np.linspace(first, len(rates) - 1, MOST_POINTS).round().astype(int))
+    return spaced_points(first, len(rates) - 1)
+
+
+def spaced_points(first: int, last: int) -> np.ndarray:
+    return np.unique(np.linspace(first, last, MOST_POINTS).round().astype(int))
+
+
+def last_clear(readings: np.ndarray) -> int:
+    """Return the position of the last reading that is not faint."""
+    return int(np.flatnonzero(np.abs(readings) >= FAINT * np.abs(readings).max())[-1])
 
 
 def steps(cumulative: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -55,7 +68,7 @@ def steps(cumulative: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.diff(cumulative[points], axis=0, prepend=0.0)
 
 
-def candidates(found: np.ndarray, schedule: Schedule, points: np.ndarray) -> list[Noise]:
+def curve_noises(found: np.ndarray, schedule: Schedule, points: np.ndarray) -> list[Noise]:
     """Return the candidates for a run in which the amounts `found` are expected in the receiver."""
     cumulative = schedule.cumulative(found)
     gains = np.diff(cumulative, prepend=0.0)
@@ -91,6 +104,34 @@ def candidates(found: np.ndarray, schedule: Schedule, points: np.ndarray) -> lis
     ]
 
 
+def reading_noises(expected: np.ndarray, points: np.ndarray) -> list[Noise]:
+    """Return the candidates for readings that each stand alone: slices of a profile, or samples of the source."""
+    relative = np.abs(expected) / (np.abs(expected).max() or 1.0)
+    proportional = [_variances(relative, floor) for floor in READING_FLOORS]
+    counted = [relative + floor for floor in (0.001, 0.01, 0.1)]
+    spreads = [np.sqrt(steps(np.cumsum(variances), points)) for variances in proportional + counted]
+    lags = np.abs(np.subtract.outer(*2 * [np.arange(len(points))]))
+
+    def covariance(spread: np.ndarray, correlation: float) -> np.ndarray:
+        return _unit(np.outer(spread, spread) * correlation**lags)
+
+    families = {
+        "declared": [covariance(spread, 0.0) for spread in spreads],
+        CORRELATED: [covariance(spread, strength) for spread in spreads[1::2] for strength in (0.6, 0.85)],
+        DRIFTING: [
+            covariance(spread, 0.0) + share * _unit(np.outer(spread, spread) * np.exp(-((4 * lags / len(lags)) ** 2)))
+            for spread in spreads[1::2]
+            for share in (10.0, 300.0)
+        ],
+    }
+    priors = _PRIORS | {"declared": 1 - _PRIORS[CORRELATED] - _PRIORS[DRIFTING]}
+    return [
+        Noise(INDEPENDENT if name == "declared" else name, priors[name] / len(family), cholesky(each, lower=True))
+        for name, family in families.items()
+        for each in family
+    ]
+
+
 def _drifts(bases: list[np.ndarray], gains: np.ndarray, schedule: Schedule, points: np.ndarray) -> Iterator[np.ndarray]:
     """Yield covariances in which the flux also wanders, as it does with the room's temperature or a wrong model."""
     times, rises = schedule.times[points], steps(np.cumsum(gains), points)
@@ -102,7 +143,7 @@ def _drifts(bases: list[np.ndarray], gains: np.ndarray, schedule: Schedule, poin
 
 
 def _variances(sizes: np.ndarray, floor: float) -> np.ndarray:
-    return (sizes / np.abs(sizes).max()) ** 2 + floor**2
+    return (sizes / (np.abs(sizes).max() or 1.0)) ** 2 + floor**2
 
 
 def _unit(covariance: np.ndarray) -> np.ndarray:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from nearfield.results import Result
-from nearfield.transport.cell_result import UNITS, CellFit
+from nearfield.transport.cell.result import UNITS, CellFit
 
 _HEADINGS = {
     "De": "De",
     "alpha": "α",
+    "Da": "Da",
     "total_porosity": "total porosity",
     "accessible_porosity": "accessible porosity",
     "Kd": "Kd",
@@ -47,7 +48,7 @@ class CellSeries(Result):
     @property
     def overview(self) -> pd.DataFrame:
         """The table for a reader: an interval to a cell, and powers of ten in the headings."""
-        columns = {"cell": [name + " (misfit)" * fit.misfit for name, fit in self.fits.items()]}
+        columns = {"cell": [f"{name} (misfit)" if fit.misfit else name for name, fit in self.fits.items()]}
         for quantity, heading in _HEADINGS.items():
             intervals = [fit.estimates.get(quantity) for fit in self.fits.values()]
             if not any(intervals):
@@ -64,7 +65,7 @@ class CellSeries(Result):
 
     @property
     def experiments(self) -> pd.DataFrame:
-        """A row of conditions and De for each cell that fits, to add to a table of experiments."""
+        """A row of conditions, De, Da and Kd for each cell that fits, to add to a table of experiments."""
         rows = [
             {
                 "cell": name,
@@ -75,7 +76,10 @@ class CellSeries(Result):
                 "temperature (K)": fit.cell.temperature,
                 "pH": fit.cell.pH,
                 "ionic strength (mol/L)": fit.cell.ionic_strength,
-                "De (m2/s)": fit.estimates["De"].value,
+                "De (m2/s)": _fixed(fit, "De"),
+                "Da (m2/s)": _fixed(fit, "Da"),
+                "Kd (m3/kg)": None if fit.Kd_assumed or "alpha" in fit.not_fixed else _fixed(fit, "Kd"),
+                "simulated": fit.cell.simulated or None,
             }
             for name, fit in self.fits.items()
             if not fit.misfit
@@ -97,3 +101,9 @@ class CellSeries(Result):
     @property
     def piped_table(self) -> pd.DataFrame:
         return self.table
+
+
+def _fixed(fit: CellFit, quantity: str) -> float | None:
+    """A Kd that scatters below zero is none."""
+    known = quantity in fit.estimates and quantity not in fit.not_fixed
+    return max(fit.estimates[quantity].value, 0.0) if known else None

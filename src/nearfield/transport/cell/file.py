@@ -1,16 +1,16 @@
-"""A through-diffusion cell: its file, and the curve that it gives."""
+"""The cell file: the sample, the water on either side of it, and how the run was made."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
-import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from nearfield.tables import Quantity
-from nearfield.transport.amounts import Concentration
+from nearfield.transport.amounts import Amount, Concentration
 from nearfield.transport.clay_body import (
     Body,
     Diffusivity,
@@ -22,7 +22,9 @@ from nearfield.transport.clay_body import (
     Volume,
     look_up_half_life,
 )
-from nearfield.transport.solver import Diffusion, Layer, Reservoir, Stack
+from nearfield.transport.solver import Layer, Stack
+
+Side = Literal["source", "receiver", "both"]
 
 
 class Sample(Body):
@@ -56,14 +58,41 @@ class Filter(FileSection):
 
 
 class CellSource(FileSection):
-    concentration: Concentration
+    """A reservoir against the first face, or a `thin` layer of tracer spread on it."""
+
+    concentration: Concentration | None = None
     concentration_sd: Concentration | None = None
     volume: Volume | None = None
     filter: Filter | None = None
+    thin: bool = False
+    amount: Amount | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        of_reservoir = self.concentration_sd or self.volume or self.filter
+        if (self.thin or self.amount) and (self.concentration or of_reservoir):
+            raise ValueError("a thin source has no concentration, volume or filter. Remove them, or thin and amount.")
+        if of_reservoir and not self.concentration:
+            raise ValueError("concentration is missing. Add it.")
+        return self
+
+    @property
+    def is_thin(self) -> bool:
+        return self.thin or self.amount is not None
+
+    @property
+    def strength(self) -> float:
+        """The concentration at the start. Where it is unknown, only the shape of a profile counts, and 1 will do."""
+        return self.concentration.value if self.concentration else 1.0
+
+    @property
+    def unit(self) -> str:
+        """What the tracer is counted in."""
+        return self.concentration.counted_in if self.concentration else ""
 
     @model_validator(mode="after")
     def _small_sd(self) -> Self:
-        if self.concentration_sd:
+        if self.concentration_sd and self.concentration:
             if self.concentration_sd.counted_in != self.concentration.counted_in:
                 raise ValueError("give concentration_sd in the same kind of unit as concentration.")
             _check_sd("concentration", self.concentration_sd.value, self.concentration.value)
@@ -76,10 +105,13 @@ class Receiver(FileSection):
     volume: Volume | None = None
     replaced: bool = False
     aliquot: Volume | None = None
+    closed: bool = False
     filter: Filter | None = None
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
+        if self.closed and self.volume:
+            raise ValueError("a closed face has no water beyond it. Remove closed, or the volume.")
         if (self.replaced or self.aliquot) and not self.volume:
             raise ValueError("replaced and aliquot need the receiver's volume. Add it, or remove them.")
         if self.aliquot and (self.replaced or self.aliquot > (self.volume or 0)):
@@ -90,6 +122,16 @@ class Receiver(FileSection):
     def removed(self) -> float:
         """The fraction of the receiver that each sampling takes."""
         return 1.0 if self.replaced or not self.volume else (self.aliquot or 0.0) / self.volume
+
+
+class OutDiffusion(FileSection):
+    """After `duration`, clean water takes the place of the source and the receiver. `side` is the one sampled.
+
+    With a `volume`, each side holds that much and is replaced at each sampling. Otherwise each is like the receiver.
+    """
+
+    side: Side | None = None
+    volume: Volume | None = None
 
 
 class Decay(FileSection):
@@ -118,26 +160,50 @@ class Cell(Surroundings):
     """The cell file."""
 
     sample: Sample
-    source: CellSource
+    source: CellSource = CellSource()
     receiver: Receiver = Receiver()
     decay: Decay = Decay(corrected=True)
-    curve: str | None = None
+    out_diffusion: OutDiffusion | None = None
+    duration: Duration | None = None
+    start: datetime | None = None
+    efficiency: Annotated[float, Field(gt=0, le=1)] | None = None
+    water_density: Annotated[float, Quantity("kg/m^3"), Field(gt=900, lt=1500)] = 1000.0
+    filters: bool = True
+    unused: list[str] = Field(default_factory=list)
+    curve: str | list[str] | None = None
     simulated: bool = False
+
+    @field_validator("start", mode="before")
+    @classmethod
+    def _is_a_date(cls, start: object) -> object:
+        if isinstance(start, int | float):
+            raise ValueError("is the date and time at which the run began. Write it like 2026-03-02 09:00:00.")
+        return start
 
     @model_validator(mode="after")
     def _filter_fits(self) -> Self:
         if self.source.filter and self.source.filter.thickness >= self.sample.radius:
             raise ValueError("the source's filter lies inside the ring, so it must be thinner than inner_radius.")
+        if not self.filters and (self.source.filter or self.receiver.filter):
+            raise ValueError("filters = false, but a filter is described. Remove one or the other.")
+        if not self.source.concentration and (self.receiver.filter or self.receiver.volume):
+            raise ValueError("a receiver with a filter or a volume needs the concentration under [source]. Add it.")
         return self
 
-    def stack(self, De: float, alpha: float) -> Stack:
-        """Return the filters and the sample as layers."""
+    @property
+    def wash(self) -> Receiver:
+        """The water on each side during out-diffusion."""
+        volume = self.out_diffusion.volume if self.out_diffusion else None
+        return self.receiver.but(volume=volume, replaced=True, aliquot=None) if volume else self.receiver
+
+    def stack(self, De: float, alpha: float, clay: tuple[Layer, ...] = ()) -> Stack:
+        """Return the filters and the sample as layers. `clay` is the sample cut more finely, if it has to be."""
         inner, outer = (
             [Layer(side.thickness, side.De, side.porosity)] if side else []
             for side in (self.source.filter, self.receiver.filter)
         )
         inset = inner[0].thickness if inner else 0.0
-        layers = (*inner, *self.sample.stack(De, alpha).layers, *outer)
+        layers = (*inner, *(clay or self.sample.stack(De, alpha).layers), *outer)
         return Stack(layers, self.sample.face * (1 - inset / self.sample.radius), self.sample.radius - inset)
 
     def uncertain_values(self, step: float) -> Iterator[tuple["Cell", float]]:
@@ -147,7 +213,10 @@ class Cell(Surroundings):
             size = "thickness" if sample.thickness else "outer_radius"
             thicker = sample.but(**{size: getattr(sample, size) + step * sample.path})
             yield self.but(sample=thicker), sample.thickness_sd / sample.path
-        if source.concentration_sd:
+        if sample.dry_density_sd and sample.dry_density:
+            denser = sample.but(dry_density=sample.dry_density * (1 + step))
+            yield self.but(sample=denser), sample.dry_density_sd / sample.dry_density
+        if source.concentration_sd and source.concentration:
             stated = source.concentration.value
             stronger = source.but(concentration=replace(source.concentration, value=stated * (1 + step)))
             yield self.but(source=stronger), source.concentration_sd.value / stated
@@ -157,66 +226,6 @@ class Cell(Surroundings):
             for name, side in sides.items():
                 sides[name] = side.but(filter=side.filter.but(De=side.filter.De + step * side.filter.De_sd / largest))
             yield self.but(**sides), largest
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """When the receiver is sampled, the fraction then `removed`, and whether the source is then `renewed`.
-
-    If `instantaneous`, each sample is the rate at its time, multiplied by the time since the one before.
-    """
-
-    times: np.ndarray
-    removed: np.ndarray
-    renewed: np.ndarray
-    instantaneous: bool = False
-
-    @classmethod
-    def regular(cls, cell: Cell, times: np.ndarray) -> "Schedule":
-        """Return samplings as the cell file describes them."""
-        return cls(times, np.full(len(times), cell.receiver.removed), np.zeros(len(times), bool))
-
-    @property
-    def intervals(self) -> np.ndarray:
-        return np.diff(self.times, prepend=0.0)
-
-    def cumulative(self, found: np.ndarray) -> np.ndarray:
-        """Return the cumulative curve, from the amount `found` in the receiver at each sampling."""
-        taken = found * self.removed
-        return found + np.cumsum(taken) - taken
-
-
-def amounts_found(cell: Cell, De: float, alpha: float, schedule: Schedule) -> np.ndarray:
-    """Return the amount in the receiver at each sampling. One kept at zero has what arrived since the last."""
-    source = Reservoir(cell.source.concentration.value, cell.source.volume or math.inf)
-    receiver = Reservoir(0.0, cell.receiver.volume or math.inf)
-    diffusion = Diffusion(cell.stack(De, alpha), source, receiver, cell.decay.constant)
-    intervals = schedule.intervals
-    # What a mole taken from a reservoir does to each mode is that mode's value at the reservoir.
-    at_source, at_receiver = diffusion.modes[0], diffusion.modes[-1]
-    handled = schedule.renewed | (schedule.removed > 0) & bool(cell.receiver.volume)
-    # Each interval's state is that left by the last handling before it, and it fades from then on.
-    since = np.append(0.0, schedule.times[handled])
-    states = [diffusion.start()]
-    for index, fading in zip(np.flatnonzero(handled), np.exp(-np.outer(np.diff(since), diffusion.rates)), strict=True):
-        state = states[-1] * fading
-        if cell.receiver.volume:
-            held = receiver.volume * (diffusion.steady[-1] + at_receiver @ state)
-            state = state - schedule.removed[index] * held * at_receiver
-        if cell.source.volume and schedule.renewed[index]:
-            # The stock solution that renews the source has been decaying too.
-            fresh = source.concentration * math.exp(-cell.decay.constant * schedule.times[index])
-            state = state + source.volume * (fresh - at_source @ state) * at_source
-        states.append(state)
-    last = np.cumsum(handled) - handled
-    starts = np.array(states)[last] * np.exp(
-        -np.outer(schedule.times - intervals - since[last], diffusion.rates).clip(0)
-    )
-    if cell.receiver.volume:
-        return receiver.volume * diffusion.value(diffusion.outer_concentration, starts, intervals)
-    if schedule.instantaneous:
-        return intervals * diffusion.value(diffusion.outflow, starts, intervals)
-    return diffusion.integral(diffusion.outflow, starts, intervals)
 
 
 def _check_sd(name: str, sd: float, value: float | None) -> None:

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nearfield.transport.cell import Cell, Schedule, amounts_found
+from nearfield.transport.cell.file import Cell
+from nearfield.transport.cell.run import Schedule, amounts_found
 from nearfield.transport.clay_body import DAY
-from nearfield.transport.planning import RUN_LAGS
+from nearfield.transport.cell.planning import RUN_LAGS
 from nearfield.transport.solver import time_lag
 
 DENSITIES = (1300, 1500, 1700)
@@ -65,8 +66,8 @@ def _simulate(species: str, density: int, rng: np.random.Generator) -> Simulated
     }
     cell = Cell.model_validate(settings)
     days = np.arange(1, SAMPLES + 1) * np.ceil(2 * RUN_LAGS * time_lag(cell.stack(De, alpha)) / DAY / SAMPLES) / 2
-    schedule = Schedule.regular(cell, days * DAY)
+    schedule = Schedule.regular(cell.receiver, days * DAY)
     found = amounts_found(cell, De, alpha, schedule) * rng.normal(1, NOISE, SAMPLES)
     cumulative = [float(f"{amount:.5g}") for amount in schedule.cumulative(found)]
-    curve = pd.DataFrame({"time (d)": days, "cumulative (mol)": cumulative})
+    curve = pd.DataFrame({"time (d)": days, "cumulative (mol)": cumulative, "simulated": True})
     return SimulatedCell(f"simulated_{species.rstrip('-')}_{density}", settings, curve, De, alpha)
