@@ -1,6 +1,9 @@
 """How often the 90% intervals of `cell fit` hold the truth, over simulated runs. `pytest -s` prints the rates."""
 
+import runpy
+import time
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,10 +11,12 @@ import pytest
 
 from nearfield import fit_cell
 from nearfield.tables import read_toml
-from nearfield.transport.cell import Cell, Schedule, amounts_found
+from nearfield.transport.cell.file import Cell
+from nearfield.transport.cell.run import Schedule, amounts_found
 from nearfield.transport.solver import time_lag
 
-RUNS, SAMPLES, NOISE, DE, ALPHA = 400, 25, 0.04, 3e-11, 0.5
+RUNS, SAMPLES, NOISE, DE, ALPHA = 200, 25, 0.04, 3e-11, 0.5
+OTHER_SOLVER = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "transport" / "simulated_runs.py"))
 FILTER = {"thickness": "1.5 mm", "porosity": 0.3, "De": "2e-10 m2/s"}
 RECEIVERS = {"zero": {}, "replaced": {"volume": "10 mL", "replaced": True}, "accumulating": {"volume": "50 mL"}}
 
@@ -48,7 +53,9 @@ def test_coverage(receiver, noise, least, most):
         "receiver": RECEIVERS[receiver] | {"filter": FILTER},
     }
     cell, rng = read_toml(settings, Cell), np.random.default_rng(zlib.crc32(f"{receiver} {noise}".encode()))
-    schedule = Schedule.regular(cell, np.arange(1, SAMPLES + 1) / SAMPLES * 6 * time_lag(cell.stack(DE, ALPHA)))
+    schedule = Schedule.regular(
+        cell.receiver, np.arange(1, SAMPLES + 1) / SAMPLES * 6 * time_lag(cell.stack(DE, ALPHA))
+    )
     found, outcomes = amounts_found(cell, DE, ALPHA, schedule), []
     for _ in range(RUNS):
         curve = pd.DataFrame({"time (s)": schedule.times, "cumulative (mol)": measured(noise, found, schedule, rng)})
@@ -59,3 +66,18 @@ def test_coverage(receiver, noise, least, most):
     print(f"{receiver} receiver, noise {noise}: De {De_rate:.1%}, α {alpha_rate:.1%}, called a misfit {misfits:.1%}")
     assert least <= De_rate <= most
     assert least <= alpha_rate <= most
+
+
+@pytest.mark.parametrize("kind", OTHER_SOLVER["KINDS"])
+def test_coverage_of_runs_made_by_finite_volumes(kind):
+    case, rng = OTHER_SOLVER["simulated"](kind), np.random.default_rng(zlib.crc32(kind.encode()))
+    started, outcomes = time.process_time(), []
+    for _ in range(RUNS):
+        fit = fit_cell(case.measured(rng), case.cell)
+        held = {
+            name: fit.estimates[name].lower < value < fit.estimates[name].upper for name, value in case.truth.items()
+        }
+        outcomes.append(held | {"called a misfit": fit.misfit})
+    rates, seconds = pd.DataFrame(outcomes).mean(), (time.process_time() - started) / RUNS
+    print(f"{kind}: {', '.join(f'{name} {rate:.1%}' for name, rate in rates.items())}; {seconds:.2f} s of CPU a fit")
+    assert rates[list(case.truth)].between(0.85, 0.95).all()

@@ -18,7 +18,7 @@ from simulated import compiled_glasses
 import nearfield
 from nearfield.materials.clay.simulation import simulate_clay
 from nearfield.materials.glass.borosilicates import sciglass
-from nearfield.transport.simulation import simulate_cells
+from nearfield.transport.cell.simulation import simulate_cells
 
 PUBLISHED = {
     "target": "invented",

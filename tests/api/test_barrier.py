@@ -8,7 +8,7 @@ import tomli_w
 from phreeqc import Phreeqc
 
 from nearfield import InputError, barrier, diffusivity, export, fit_cell, fit_table, predict
-from nearfield.transport.simulation import simulate_cells
+from nearfield.transport.cell.simulation import simulate_cells
 
 YEAR = 365.25 * 86400
 SLAB = {"thickness": "0.35 m", "area": "2 m2"}

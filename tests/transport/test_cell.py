@@ -5,8 +5,9 @@ from numpy.testing import assert_allclose
 
 from nearfield import InputError
 from nearfield.tables import read_toml
-from nearfield.transport.cell import Cell, Schedule, amounts_found
-from nearfield.transport.curve import read_curve
+from nearfield.transport.cell.file import Cell
+from nearfield.transport.cell.reading import read_measurement
+from nearfield.transport.cell.run import Schedule, amounts_found
 
 DAY = 86400
 DAYS = np.arange(1.0, 7)
@@ -67,9 +68,9 @@ def test_sampling_renewal_filters_and_decay_match_finite_volumes(
     ],
 )
 def test_each_kind_of_table_becomes_the_cumulative_curve(columns, described, cumulative):
-    curve = read_curve(pd.DataFrame({"Time (h)": 24 * DAYS, **columns}), described)
+    curve = read_measurement(pd.DataFrame({"Time (h)": 24 * DAYS, **columns}), described)
     assert_allclose(curve.schedule.times, DAYS * DAY)
-    assert_allclose(curve.cumulative, cumulative)
+    assert_allclose(curve.values, cumulative)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,7 @@ def test_each_kind_of_table_becomes_the_cumulative_curve(columns, described, cum
 )
 def test_a_table_that_cannot_be_read_safely_is_refused(columns, message):
     with pytest.raises(InputError, match=message):
-        read_curve(pd.DataFrame(columns), cell())
+        read_measurement(pd.DataFrame(columns), cell())
 
 
 @pytest.mark.parametrize(

@@ -12,13 +12,13 @@ import pandas as pd
 import tomli_w
 
 from nearfield.errors import InputError
-from nearfield.files import output_file, output_folder
+from nearfield.files import output_folder
 from nearfield.materials.clay.clays import TYPICAL_GRAIN_DENSITY
 from nearfield.materials.clay.species import ZERO_CELSIUS, find_species
 from nearfield.notices import command, note, warn
 from nearfield.options import About, Level, OutFile, OutFolder, TableSource, TomlSource
 from nearfield.parallel import workers
-from nearfield.tables import read_toml, write_csv
+from nearfield.tables import read_toml, save_table, write_csv
 from nearfield.tables.limits import WORKBOOK_SUFFIXES
 from nearfield.transport.cell.decay import undeclared_decay
 from nearfield.transport.cell.experiment import Experiment
@@ -114,8 +114,7 @@ def plan_cell(
     with workers(1):
         plan = plan_run(described, De, alpha, samples, noise, days * DAY)
     if out is not None:
-        with output_file(out, inputs=[cell]) as path:
-            write_csv(plan.samples, path)
+        save_table(plan.samples, out, inputs=[cell])
     return plan
 
 
@@ -158,7 +157,9 @@ def _with_sheets(tables: Sequence[Any], sheets: list[str]) -> list[tuple[TableSo
     if not sheets or len(tables) == 1:
         return [(table, sheet) for table in tables for sheet in sheets or [None]]
     if len(sheets) != sum(books):
-        raise InputError(f"`sheet` names {len(sheets)} sheets, for {sum(books)} workbooks. Give one for each, in order.")
+        raise InputError(
+            f"`sheet` names {len(sheets)} sheets, for {sum(books)} workbooks. Give one for each, in order."
+        )
     names = iter(sheets)
     return [(table, next(names) if book else None) for table, book in zip(tables, books, strict=True)]
 

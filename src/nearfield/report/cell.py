@@ -151,5 +151,3 @@ def _time_lag_text(fit: CellFit) -> str:
         "a constant source, a clean receiver and no filters; "
         f"this cell's filters make {fit.filter_share:.0%} of its resistance."
     )
-
-

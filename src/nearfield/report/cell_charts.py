@@ -59,7 +59,12 @@ def overlaid(cells: dict[str, pd.DataFrame], x_title: str, title: str) -> Any:
 
 def against_density(table: pd.DataFrame) -> Any:
     """De with its interval, from the table of a series."""
-    names = {"dry density (kg/m³)": "density", "De (m²/s)": "De", "De lower (m²/s)": "lower", "De upper (m²/s)": "upper"}
+    names = {
+        "dry density (kg/m³)": "density",
+        "De (m²/s)": "De",
+        "De lower (m²/s)": "lower",
+        "De upper (m²/s)": "upper",
+    }
     points = table[list(names)].rename(columns=names).assign(species=table["species"].fillna("not named"))
     scale = alt.Scale(zero=False, padding=20)
     x = alt.X("density:Q", title="dry density (kg/m³)", scale=scale, axis=alt.Axis(format="d"))

@@ -12,8 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from nearfield.transport.amounts import Concentration
 from nearfield.transport.assessment import rise_time
 from nearfield.transport.barrier import Barrier, BarrierSource, Release
-from nearfield.transport.clay_body import YEAR, distribution_coefficient
-from nearfield.transport.fitting import FASTEST_DE
+from nearfield.transport.clay_body import FASTEST_DE, YEAR, distribution_coefficient
 
 # PHREEQC's time steps follow Dp, so its run time grows with the retardation.
 MOST_EXPLICIT_RETARDATION = 10.0

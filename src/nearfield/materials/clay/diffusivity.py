@@ -134,7 +134,9 @@ def _estimate(tracer: Species, conditions: Conditions, clay: str, level: float, 
     porosity = float(conditions.porosity)
     accessible = float(accessible_porosity(calibration.in_clay(conditions, clay), calibration.parameters))
     spread = factor if tracer.charge < 0 else WATER_POROSITY_FACTOR
-    open_pores = Interval(accessible, accessible / spread, min(accessible * spread, porosity * WATER_POROSITY_FACTOR, 1.0))
+    open_pores = Interval(
+        accessible, accessible / spread, min(accessible * spread, porosity * WATER_POROSITY_FACTOR, 1.0)
+    )
     alpha = open_pores if tracer.name in NON_SORBING else None
     archie = float(archie_diffusivity(tracer.Dw, porosity))
     cautions = _cautions(tracer, conditions, clay, calibration.clays)
@@ -144,7 +146,15 @@ def _estimate(tracer: Species, conditions: Conditions, clay: str, level: float, 
             "and expect less if that water holds calcium."
         )
     return Diffusivity(
-        tracer.name, Interval(De, De / factor, De * factor), alpha, open_pores, level, porosity, archie, assumed, cautions
+        tracer.name,
+        Interval(De, De / factor, De * factor),
+        alpha,
+        open_pores,
+        level,
+        porosity,
+        archie,
+        assumed,
+        cautions,
     )
 
 

@@ -32,7 +32,9 @@ def compare(cell: Cell, agreement: Agreement) -> Comparison:
     measured = measurement.values
     if isinstance(measurement, Curve):
         schedule = measurement.schedule
-        flux, fitted_flux = (np.diff(x, prepend=0.0) / schedule.intervals / cell.sample.outer_face for x in (measured, fitted))
+        flux, fitted_flux = (
+            np.diff(x, prepend=0.0) / schedule.intervals / cell.sample.outer_face for x in (measured, fitted)
+        )
         middle = schedule.times - (0 if schedule.instantaneous else schedule.intervals / 2)
         columns = {
             "x": ("time (d)", schedule.times / DAY),
@@ -41,7 +43,10 @@ def compare(cell: Cell, agreement: Agreement) -> Comparison:
             "middle": ("flux at (d)", middle / DAY),
             "flux": (f"flux ({unit}/m²/s)", flux),
             "fitted_flux": (f"fitted flux ({unit}/m²/s)", fitted_flux),
-            "residual": ("residual (% of the largest flux)", 100 * (flux - fitted_flux) / (fitted_flux.max() or np.nan)),
+            "residual": (
+                "residual (% of the largest flux)",
+                100 * (flux - fitted_flux) / (fitted_flux.max() or np.nan),
+            ),
         }
     else:
         if isinstance(measurement, Profile):

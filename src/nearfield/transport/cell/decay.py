@@ -25,7 +25,9 @@ def undeclared_decay(experiment: Experiment, unit: str) -> list[str]:
     nuclide, days = _nuclide(cell.species or "")
     lost = 1 - 0.5 ** (experiment.length / DAY / days) if nuclide else math.inf
     if lost <= NEGLIGIBLE_DECAY:
-        return [f"The cell file has no [decay]. {nuclide} loses under {NEGLIGIBLE_DECAY:.0%} in this run, so none is modelled."]
+        return [
+            f"There is no [decay], and {nuclide} loses under {NEGLIGIBLE_DECAY:.0%} in this run, so none is modelled."
+        ]
     cause = f"{nuclide} loses {lost:.0%} over this run" if nuclide else "species does not name its nuclide"
     raise InputError(
         f"{experiment.name}: the tracer is counted by its activity, and {cause}, but the cell file has no [decay]. "
@@ -49,7 +51,9 @@ def _nuclide(species: str) -> tuple[str | None, float]:
         element = re.match(r"H?([A-Z][a-z]?)", text)
         nuclide = next((name for name in USUAL_TRACERS if element and name.startswith(f"{element[1]}-")), "")
     try:
-        return (nuclide, USUAL_TRACERS.get(nuclide) or look_up_half_life(nuclide) / DAY) if nuclide else (None, math.nan)
+        return (
+            (nuclide, USUAL_TRACERS.get(nuclide) or look_up_half_life(nuclide) / DAY) if nuclide else (None, math.nan)
+        )
     except InputError:
         return None, math.nan
 

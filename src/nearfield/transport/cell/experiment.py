@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from nearfield.errors import InputError
 from nearfield.transport.cell.file import Cell
-from nearfield.transport.cell.measurements import Breakthrough, Depletion, Measurement, Profile, Washout
+from nearfield.transport.cell.measurements import MOST_SAMPLES, Breakthrough, Depletion, Measurement, Profile, Washout
 from nearfield.transport.cell.run import History, Run, Schedule
 from nearfield.transport.clay_body import DAY
 
@@ -75,9 +77,19 @@ def _history(cell: Cell, measurements: list[Measurement]) -> History:
     if cell.out_diffusion and not washes and after:
         raise InputError("The cell file has [out_diffusion], and no table is of it. Give it, or remove the section.")
     duration = max(cell.duration or 0.0, last) if after else last
+    if every := cell.receiver.replaced_every:
+        handling = Schedule.merged([handling, _routine(cell, every, handling, duration)])
     firsts = [each.schedule.times[0] for each in measurements if isinstance(each, Depletion | Washout)]
     earliest = min([duration, *firsts]) if after or firsts else None
     return History(handling, duration, Schedule.merged(washes) if washes else None, earliest)
+
+
+def _routine(cell: Cell, every: float, known: Schedule, duration: float) -> Schedule:
+    """Return the replacements of the receiver after the last one that a table gives."""
+    since = known.times[known.removed > 0].max(initial=0.0)
+    if (duration - since) / every > 10 * MOST_SAMPLES:
+        raise InputError("replaced_every is so short that the receiver is kept at zero. Remove it, and the volume.")
+    return Schedule.regular(cell.receiver, np.arange(since + every, duration, every))
 
 
 def _check_distinct(measurements: list[Measurement]) -> None:

@@ -100,16 +100,22 @@ class CellSource(FileSection):
 
 
 class Receiver(FileSection):
-    """With no volume it stays at zero. With one it accumulates, but for what each sampling swaps for clean water."""
+    """With no volume it stays at zero. With one it accumulates, but for what each sampling swaps for clean water.
+
+    `replaced_every` stands in for the times of sampling where no table gives them.
+    """
 
     volume: Volume | None = None
     replaced: bool = False
+    replaced_every: Duration | None = None
     aliquot: Volume | None = None
     closed: bool = False
     filter: Filter | None = None
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
+        if self.replaced_every and not self.replaced:
+            raise ValueError("replaced_every goes with replaced = true. Add that, or remove it.")
         if self.closed and self.volume:
             raise ValueError("a closed face has no water beyond it. Remove closed, or the volume.")
         if (self.replaced or self.aliquot) and not self.volume:

@@ -22,8 +22,9 @@ from nearfield.transport.cell.optima import (
 from nearfield.transport.cell.posterior import DRAWS, draw
 from nearfield.transport.clay_body import FASTEST_DE
 
-# A systematic miss below this share of the height widens the intervals, but does not reject the model.
-MISFIT = 0.01
+# A systematic miss below the first share of the height widens the intervals, but does not reject the model. Scattered
+# readings are allowed as much as their scatter would give, up to the second.
+MISFIT, MOST_TOLERATED = 0.01, 0.03
 _SOLVER_ERROR = 1e-5
 
 
@@ -32,13 +33,14 @@ class Agreement:
     """How one measurement and the model agree. `fitted` is the model at the De and α that are quoted.
 
     `noise` is the probability of each kind of error. `least_miss` is how far even plain least squares strays from the
-    measurement, as a share of its height.
+    measurement, as a share of its height; up to `tolerated` it is no misfit.
     """
 
     measurement: Measurement
     fitted: np.ndarray
     noise: dict[str, float]
     least_miss: float
+    tolerated: float
 
     @property
     def systematic(self) -> bool:
@@ -47,7 +49,7 @@ class Agreement:
 
     @property
     def misfit(self) -> bool:
-        return self.systematic and self.least_miss > MISFIT
+        return self.systematic and self.least_miss > self.tolerated
 
 
 @dataclass(frozen=True)
@@ -72,14 +74,16 @@ def fit_experiment(experiment: Experiment, rng: np.random.Generator) -> Posterio
     _check_signal(problem, best)
     draws, kinds = draw(problem, [best, *(other for other in others if apart(other.logs, best.logs))], rng)
     draws += _stated_errors(problem, best, rng) + _SOLVER_ERROR * rng.standard_normal(draws.shape)
-    misses = [float(np.abs(each).max()) for each in problem.misses(closest[0])]
-    agreements = list(map(Agreement, measurements, problem.modelled(np.median(draws, axis=0)), kinds, misses))
+    fitted, misses, agreements = problem.modelled(np.median(draws, axis=0)), problem.misses(closest[0]), []
+    for each, values, noise, miss in zip(measurements, fitted, kinds, misses, strict=True):
+        tolerated = min(max(each.chance_miss(miss), MISFIT), MOST_TOLERATED)
+        agreements.append(Agreement(each, values, noise, float(np.abs(miss).max()), tolerated))
     if any(each.misfit for each in agreements):
         # Errors that may drift let the best fit stray far from the points. The closest curve is the one to show and
         # to quote, and the distance between the two is part of the doubt.
         draws += np.outer(rng.standard_normal(DRAWS), np.median(draws, axis=0) - closest[0])
         draws += closest[0] - np.median(draws, axis=0)
-        agreements = list(map(Agreement, measurements, problem.modelled(closest[0]), kinds, misses))
+        agreements = [replace(each, fitted=x) for each, x in zip(agreements, problem.modelled(closest[0]), strict=True)]
     De, alpha = np.exp(draws).T
     return Posterior(De, alpha, agreements)
 

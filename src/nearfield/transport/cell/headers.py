@@ -87,6 +87,7 @@ def bare_units(label: str) -> list[tuple[str, str]]:
     gaps = re.finditer(r"[ _/]+(?:in )?|(?=%)", label[:60])
     splits = [(label[: gap.start()], re.sub(r"_(per_)?| per ", "/", label[gap.end() :])) for gap in gaps]
     splits = [(name, re.sub(r"^(pct|percent)$", "%", unit, flags=re.IGNORECASE)) for name, unit in splits]
+    splits = [(name, unit) for name, unit in splits if not re.match("[CcAa][0o₀]", unit)]
     return [(name, unit) for name, unit in splits if name and unit and is_known_unit(COUNTER_UNIT.sub("Bq", unit))]
 
 

@@ -66,6 +66,10 @@ class Measurement(ABC):
     def noises(self, run: Run, points: np.ndarray) -> list[Noise]:
         return reading_noises(self.modelled(run), points)
 
+    def chance_miss(self, misses: np.ndarray) -> float:
+        """Return a miss that independent errors, as large as the scatter between neighbours, would rarely exceed."""
+        return float(4 * np.diff(misses).std() / np.sqrt(2))
+
 
 @dataclass(frozen=True)
 class Curve(Measurement):
@@ -85,6 +89,9 @@ class Curve(Measurement):
 
     def noises(self, run: Run, points: np.ndarray) -> list[Noise]:
         return curve_noises(self.found(run), self.schedule, points)
+
+    def chance_miss(self, misses: np.ndarray) -> float:
+        return float(1.5 * np.sqrt(np.square(np.diff(misses, 2)).sum() / 2))
 
 
 @dataclass(frozen=True)

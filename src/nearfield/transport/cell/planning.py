@@ -114,7 +114,9 @@ def _through(cell: Cell, De: float, alpha: float, lag: float, duration: float, s
     return CellPlan(THROUGH, advice, pd.DataFrame(table), lag, duration, noise, precision)
 
 
-def _in_diffusion(cell: Cell, De: float, alpha: float, lag: float, longest: float, samples: int, noise: float) -> CellPlan:
+def _in_diffusion(
+    cell: Cell, De: float, alpha: float, lag: float, longest: float, samples: int, noise: float
+) -> CellPlan:
     """The run ends as the profile nears the far face, or when time is up."""
     if not cell.sample.dry_density:
         raise InputError(f"This tracer needs {IN}, whose plan needs dry_density under [sample]. Add it.")
@@ -145,7 +147,9 @@ def _in_diffusion(cell: Cell, De: float, alpha: float, lag: float, longest: floa
     def trial(rng: np.random.Generator) -> list[Measurement]:
         return [replace(each, values=each.values * rng.normal(1, noise, samples)) for each in exact]
 
-    return CellPlan(IN, advice, pd.DataFrame(table), lag, duration, noise, _precision(cell.but(duration=duration), trial))
+    return CellPlan(
+        IN, advice, pd.DataFrame(table), lag, duration, noise, _precision(cell.but(duration=duration), trial)
+    )
 
 
 def _precision(cell: Cell, trial: Callable[[np.random.Generator], list[Measurement]]) -> dict[str, float]:

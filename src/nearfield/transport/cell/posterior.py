@@ -38,7 +38,9 @@ class _Grid:
     kinds: list[dict[str, np.ndarray]]
 
 
-def draw(problem: Problem, optima: list[Optimum], rng: np.random.Generator) -> tuple[np.ndarray, list[dict[str, float]]]:
+def draw(
+    problem: Problem, optima: list[Optimum], rng: np.random.Generator
+) -> tuple[np.ndarray, list[dict[str, float]]]:
     """Return draws of the logs, and for each measurement the probability of each kind of noise."""
     grids = [_grid(problem, optimum) for optimum in optima]
     centres, along, across, log_mass = (
@@ -60,7 +62,10 @@ def _grid(problem: Problem, optimum: Optimum) -> _Grid:
     # α is walked unless De is clearly less certain, as when the sample has filled up.
     walked = 0 if covariance[0, 0] > 2 * covariance[1, 1] else 1
     other = 1 - walked
-    ridge = [(optimum.logs, [part[:, [0, 1 + other]] for part in columns]), *_ridge(problem, optimum, covariance, walked)]
+    ridge = [
+        (optimum.logs, [part[:, [0, 1 + other]] for part in columns]),
+        *_ridge(problem, optimum, covariance, walked),
+    ]
     ridge.sort(key=lambda node: node[0][walked])
     nodes = np.array([node for node, _ in ridge])
     steps = np.linspace(0, len(nodes) - 1, _SLICES_PER_NODE * len(nodes))
@@ -88,7 +93,9 @@ def _grid(problem: Problem, optimum: Optimum) -> _Grid:
     return _Grid(centres.reshape(-1, 2), along, widths.reshape(-1, 1) * unit, log_mass.ravel(), kinds)
 
 
-def _likelihood(sliced: np.ndarray, noises: list[Noise], offsets: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+def _likelihood(
+    sliced: np.ndarray, noises: list[Noise], offsets: np.ndarray
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Return one measurement's log likelihood in each cell, and each kind of noise's share of it."""
     each = []
     for noise in noises:

@@ -91,10 +91,12 @@ def _is_of_source(columns: Columns) -> bool:
 def _dies_away(cumulative: np.ndarray, schedule: Schedule, cell: Cell) -> bool:
     """A source that runs out and a receiver that fills up also stop the flux, but only after much has crossed."""
     rates = np.diff(cumulative, prepend=0.0) / schedule.intervals
-    waters = [volume for volume in (cell.source.volume, None if schedule.removed.any() else cell.receiver.volume) if volume]
+    waters = [
+        volume for volume in (cell.source.volume, None if schedule.removed.any() else cell.receiver.volume) if volume
+    ]
     ample = cumulative[-1] < 0.2 * cell.source.strength * min(waters, default=np.inf)
-    half = len(rates) // 2
-    falling = (rates[:3] > 0).all() and np.abs(rates[half:]).mean() < 0.3 * rates[:3].min()
+    quarter = max(len(rates) // 4, 2)
+    falling = (rates[: len(rates) // 2] > 0).all() and np.abs(rates[-quarter:]).mean() < 0.5 * rates[:3].min()
     return bool(ample and falling and rates[0] > 0.7 * rates.max())
 
 
@@ -116,14 +118,20 @@ def _washout(columns: Columns) -> Washout:
 def _depletion(columns: Columns) -> Depletion:
     kind, source = str(columns.kind), columns.cell.source
     if kind not in READINGS:
-        raise columns.error(kind, 'is not the source\'s concentration, and no tracer left by a receiver. Give "source concentration".')
+        raise columns.error(
+            kind, 'is not the source\'s concentration, and no tracer left by a receiver. Give "source concentration".'
+        )
     if not source.volume:
-        raise columns.error(kind, "is the source's concentration, which falls only if it has a volume. Add it under [source].")
+        raise columns.error(
+            kind, "is the source's concentration, which falls only if it has a volume. Add it under [source]."
+        )
     if not columns.header(kind).place:
         columns.notes.append(f'"{columns.headers[kind]}" is read as the concentration in the source.')
     times = _sampled_times(columns, out=False, gaps=True)
     portions = list(portion_volumes(columns).items())
-    portions += [(role, columns.measure(role, "m^3", "volume (mL)")) for role in ("removed", "counted") if role in columns]
+    portions += [
+        (role, columns.measure(role, "m^3", "volume (mL)")) for role in ("removed", "counted") if role in columns
+    ]
     factors = {"/m^3": 1.0} | ({"": 1 / portions[-1][1]} if portions else {})
     for role, volumes in portions:
         if (share := volumes.sum() / source.volume) > MOST_SOURCE_SAMPLED:
@@ -151,7 +159,9 @@ def _sampled_times(columns: Columns, out: bool, gaps: bool = False) -> np.ndarra
             f"has {len(times)} samples after time zero. A fit takes {FEWEST_SAMPLES} to {MOST_SAMPLES}."
         )
     role = "time" if "time" in columns else "date"
-    columns.refuse(role, np.diff(times, prepend=0.0) <= 0, "is not after the row before. Give one run, in order, from zero.")
+    columns.refuse(
+        role, np.diff(times, prepend=0.0) <= 0, "is not after the row before. Give one run, in order, from zero."
+    )
     duration = columns.cell.duration
     if out and duration and times[0] > duration and times[0] - duration < 2 * np.diff(times).max():
         columns.notes.append("its times go on from the start of the run, so the duration is taken off them.")
@@ -177,7 +187,9 @@ def _curve(columns: Columns, water: Receiver, times: np.ndarray) -> tuple[np.nda
         if not (factors := volumes.factors(whole_samples=kind == "activity")) or (
             volumes.held is None and "/" in columns.header(kind).unit
         ):
-            raise columns.error(kind, 'needs the receiver\'s volume in the cell file, or a column "volume removed (mL)".')
+            raise columns.error(
+                kind, 'needs the receiver\'s volume in the cell file, or a column "volume removed (mL)".'
+            )
         return schedule.cumulative(corrected(columns, kind, factors)), schedule
     if kind == "flux" and not water.volume:
         schedule = replace(schedule, instantaneous=True)

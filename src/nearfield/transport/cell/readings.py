@@ -45,14 +45,18 @@ def amounts(columns: Columns, role: str, factors: Factors, usual_unit: str = "")
             continue
         return converted * counting * factor
     units = " or ".join(wanted + per.replace("^", "") for per in factors)
-    raise columns.error(role, f"needs a unit like {units} in its header, since the source's concentration counts {wanted}.")
+    raise columns.error(
+        role, f"needs a unit like {units} in its header, since the source's concentration counts {wanted}."
+    )
 
 
 def dilution(columns: Columns) -> np.ndarray | float:
     """Return the factors, which may be written 10, 10x or 1:10. An empty cell is no dilution."""
     if "dilution" not in columns:
         return 1.0
-    written = [re.fullmatch(r"(?:1 ?(?::|in) ?|[x×] ?)?(\d+(?:[.,]\d\d?)?) ?[x×]?|", x) for x in columns.text("dilution")]
+    written = [
+        re.fullmatch(r"(?:1 ?(?::|in) ?|[x×] ?)?(\d+(?:[.,]\d\d?)?) ?[x×]?|", x) for x in columns.text("dilution")
+    ]
     if all(written):
         factors = np.array([float((match[1] or "1").replace(",", ".")) for match in written if match])
     else:
@@ -104,7 +108,7 @@ def _counting(columns: Columns, role: str, read_in: str) -> np.ndarray | float:
     if shares is None:
         raise columns.error(
             role,
-            f"is in {read_in}, and the source's concentration in {wanted}. Add a column \"efficiency\", or "
+            f'is in {read_in}, and the source\'s concentration in {wanted}. Add a column "efficiency", or '
             f"efficiency = 0.95 (with your value) at the top of the cell file, or give the source in {read_in}/mL.",
         )
     return rate / shares

@@ -57,7 +57,9 @@ class CellFit(Result):
         # An interval that only the speed of diffusion in free water closes is open.
         capped = "De" in intervals and intervals["De"].upper > 0.7 * FASTEST_DE
         widest = 1.5 if capped else WIDEST_FIXED
-        return [name for name in SYMBOLS if name not in intervals or intervals[name].upper > widest * intervals[name].lower]
+        return [
+            name for name in SYMBOLS if name not in intervals or intervals[name].upper > widest * intervals[name].lower
+        ]
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -122,7 +124,11 @@ class CellFit(Result):
 
     def _on_limits(self) -> list[str]:
         if "alpha" not in self.draws:
-            return ["The profile does not fix Da. Cut thinner slices, or change the run's length."] if "Da" in self.not_fixed else []
+            return (
+                ["The profile does not fix Da. Cut thinner slices, or change the run's length."]
+                if "Da" in self.not_fixed
+                else []
+            )
         if self.too_short:
             return [
                 f"The run was too short to fix α apart from De: it lasted {self.lags_run:.1f} time lags, and a steady "
@@ -160,6 +166,11 @@ class CellFit(Result):
             warnings.append(
                 "No filters are declared. If the cell has any, De is too low and α is biased. "
                 "If it has none, add filters = false at the top of the cell file."
+            )
+        if cell.receiver.replaced and not self.experiment.history.handling.removed.any() and self.lags_run > 1:
+            warnings.append(
+                "No table says when the receiver was replaced, so it is taken as kept at zero. "
+                'Add replaced_every = "1 d", with your value, under [receiver].'
             )
         if cell.decay.constant and cell.source.concentration and not cell.source.volume:
             warnings.append("The source is taken as topped up against decay. If it decayed too, give its volume.")

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from nearfield.transport.cell.file import Cell
+from nearfield.transport.cell.planning import RUN_LAGS
 from nearfield.transport.cell.run import Schedule, amounts_found
 from nearfield.transport.clay_body import DAY
-from nearfield.transport.cell.planning import RUN_LAGS
 from nearfield.transport.solver import time_lag
 
 DENSITIES = (1300, 1500, 1700)

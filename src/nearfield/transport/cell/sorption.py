@@ -17,7 +17,11 @@ def derived_draws(
     sample, alpha = cell.sample, posterior.alpha
     draws = {"De": posterior.De, "alpha": alpha, "Da": posterior.De / alpha}
     if not cell.source.concentration:
-        cause = "A thin source leaves no water to compare the clay with" if cell.source.is_thin else "The source's concentration is not given"
+        cause = (
+            "A thin source leaves no water to compare the clay with"
+            if cell.source.is_thin
+            else "The source's concentration is not given"
+        )
         return {"Da": draws["Da"]}, f"{cause}, so the profile fixes Da alone, and not De, α or Kd."
     density = rng.normal(sample.dry_density or np.nan, sample.dry_density_sd, len(alpha))
     total = 1 - density / (sample.grain_density or np.nan)

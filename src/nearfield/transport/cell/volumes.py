@@ -27,7 +27,11 @@ class Volumes:
         factors = {} if self.held is None else {"/m^3": self.held}
         if self.held is not None and self.counted is not None:
             return factors | {"": self.held / self.counted}
-        return factors | {"": 1 / self.removed} if whole_samples and self.counted is None and self.removed.all() else factors
+        return (
+            factors | {"": 1 / self.removed}
+            if whole_samples and self.counted is None and self.removed.all()
+            else factors
+        )
 
 
 def sampled_volumes(columns: Columns, water: Receiver) -> Volumes:
@@ -84,8 +88,8 @@ def _taken(columns: Columns, water: Receiver, portions: dict[str, np.ndarray]) -
     if np.median(largest) > (1 + _SAME_VOLUME) * stated > 0:
         raise columns.error(
             role,
-            f"gives samples of {np.median(largest) * 1e6:.3g} mL, but by the cell file each took {stated * 1e6:.3g} mL. "
-            "Correct one of them.",
+            f"gives samples of {np.median(largest) * 1e6:.3g} mL, but by the cell file each took "
+            f"{stated * 1e6:.3g} mL. Correct one of them.",
         )
     # An aliquot of water that flowed past the sample does not tell how much there was.
     part = np.median(largest) < (1 - _SAME_VOLUME) * stated if water.volume else role == "aliquot"

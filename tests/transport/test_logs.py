@@ -1,0 +1,157 @@
+"""A cell's log as it is kept at the bench. The files are simulated, with the De that each test expects."""
+
+import tomllib
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from nearfield import InputError, fit_cell
+from nearfield.tables import read_toml
+from nearfield.transport.cell.file import Cell
+from nearfield.transport.cell.reading import read_measurement
+
+FILES = Path(__file__).parents[1] / "faults" / "cells"
+IODIDE, CHLORIDE, HTO = (
+    tomllib.loads((FILES / f"{name}.toml").read_text(encoding="utf-8")) for name in ("iodide", "chloride", "hto")
+)
+IN_BQ = CHLORIDE | {"source": CHLORIDE["source"] | {"concentration": "1000 Bq/mL"}}
+STARTED = IN_BQ | {"start": datetime(2026, 3, 2, 9)}
+DAYS = np.arange(1.0, 7)
+
+
+def read(columns, cell=IN_BQ, times=None):
+    return read_measurement(pd.DataFrame((times or {"time (d)": DAYS}) | columns), read_toml(cell, Cell))
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "De"),
+    [
+        ("percent.csv", IODIDE, 1.96e-12),
+        ("dilution.csv", IODIDE, 2.0e-11),
+        ("sample_volume.csv", IODIDE, 2.0e-11),
+        ("aliquot.csv", CHLORIDE, 3.0e-12),
+        ("efficiency.csv", CHLORIDE | {"source": CHLORIDE["source"] | {"concentration": "950 Bq/mL"}}, 3.0e-12),
+        ("bench_log.xlsx", STARTED, 3.0e-12),
+    ],
+)
+def test_a_log_gives_the_right_de(name, cell, De):
+    assert fit_cell(FILES / name, cell).estimates["De"].value / De == pytest.approx(1, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "message"),
+    [
+        ("efficiency.csv", CHLORIDE, "Give that concentration in Bq"),
+        ("aliquot.csv", IN_BQ, 'Add a column "efficiency"'),
+        ("bench_log.xlsx", IN_BQ, "Add start ="),
+        ("out_diffusion.csv", HTO, r"\[out_diffusion\]"),
+    ],
+)
+def test_a_log_that_the_cell_file_does_not_explain_stops(name, cell, message):
+    with pytest.raises(InputError, match=message):
+        fit_cell(FILES / name, cell)
+
+
+def test_out_diffusion_is_fitted_once_the_file_says_so():
+    fit = fit_cell(FILES / "out_diffusion.csv", HTO | {"duration": "30 d", "out_diffusion": {"side": "receiver"}})
+    assert fit.values["measurements"] == ["out-diffusion"]
+    assert not fit.misfit
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"C/C0 (%)": 0.2},
+        {"C/C₀ %": 0.2},
+        {"Ct/C0": 0.002},
+        {"C/C0": "0.2%"},
+        {"C/C0 (1e-3)": 2.0},
+        {"Conc. (Bq/mL)": 0.2, "Dilution": "1:10"},
+        {"concentration_Bq_per_mL": 0.2, "DF": "10x"},
+        {"36Cl (Bq/mL)": 2.0, "Sample vol. (mL)": 5},
+        {"Activity (Bq)": 10.0, "Aliquot volume (mL)": 5, "efficiency": 0.4},
+        {"Activity (Bq)": 10.0, "sample mass (g)": 5},
+        {"DPM": 600.0, "CPM": 240.0, "Sample volume (mL)": 20, "Aliquot (mL)": 5},
+        {"Gross CPM": 270.0, "Bkg": 30, "Eff. (%)": 40, "aliquot_mL": 5},
+        {"Net cpm": 240.0, "background (cpm)": 30, "Efficiency": 40, "aliquot (µL)": 5000},
+        {"counts": 2700, "count time (min)": 10, "blank (cpm)": 30, "efficiency": 0.4, "volume counted (mL)": 5},
+        {"activity (Bq/mL)": 40 / 19, "Tare (g)": 12, "Vial + sample (g)": 31},
+    ],
+    ids=lambda columns: ", ".join(columns),
+)
+def test_each_spelling_gives_40_bq_a_sample(columns):
+    np.testing.assert_allclose(read(columns).values, 40 * DAYS)
+
+
+def test_what_a_log_records_beside_the_tracer_is_listed():
+    aside = {"Vial no.": DAYS, "pH": 7.5, "T (°C)": 25, "SD (Bq/mL)": 0.1, "flux (Bq/d)": 1, "operator": "A"}
+    found = read({"concentration (Bq/mL)": 2.0, "source concentration (Bq/mL)": 990.0} | aside)
+    np.testing.assert_allclose(found.values, 40 * DAYS)
+    assert all(f'"{name}"' in found.notes[0] for name in [*aside, "source concentration (Bq/mL)"])
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"concentration (Bq/mL)": 2.0, "factor": 10},
+        {"concentration (Bq/mL)": 2.0, "water added (mL)": 10},
+        {"cumulative (Bq)": DAYS, "dilution": 10},
+    ],
+)
+def test_any_other_column_of_numbers_stops_unless_it_is_declared(columns):
+    other = list(columns)[-1]
+    with pytest.raises(InputError, match="unused = "):
+        read(columns)
+    assert other in read(columns, IN_BQ | {"unused": [other.upper()]}).notes[0]
+
+
+def test_a_volume_removed_that_contradicts_the_cell_file_stops():
+    with pytest.raises(InputError, match="all 20 mL were replaced"):
+        read({"concentration (Bq/mL)": 2.0, "volume withdrawn (mL)": 5})
+
+
+STAMPS = pd.Timestamp("2026-03-02 09:00") + pd.to_timedelta(3 * DAYS, unit="D")
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        {"Date": STAMPS},
+        {"Time": STAMPS.strftime("%d.%m.%Y %H:%M")},
+        {"Date/Time": STAMPS.strftime("%m/%d/%Y %I:%M %p")},
+        {"Date": STAMPS.strftime("%d/%m/%y"), "Time": "09:00"},
+        {"Sampling date": STAMPS.strftime("%d %b %Y")},
+        {"Date": STAMPS, "Day": 3 * DAYS, "time (h)": 72 * DAYS},
+    ],
+)
+def test_dates_count_from_the_start(times):
+    np.testing.assert_allclose(read({"activity (Bq)": 1.0}, STARTED, times).schedule.times, 3 * 86400 * DAYS)
+
+
+def test_dates_that_could_be_read_two_ways_stop():
+    times = {"date": [f"{day:02}/06/2026" for day in range(4, 10)]}
+    with pytest.raises(InputError, match="day or the month first"):
+        read({"activity (Bq)": 1.0}, STARTED, times)
+
+
+@pytest.mark.parametrize(
+    ("species", "stops"), [("36Cl", False), ("HTO", False), ("85Sr2+", True), ("I-", True), ("x", True)]
+)
+def test_undeclared_decay_stops_where_it_matters(species, stops):
+    cell = {key: value for key, value in CHLORIDE.items() if key != "decay"} | {"species": species}
+    if stops:
+        with pytest.raises(InputError, match=r"no \[decay\]"):
+            fit_cell(FILES / "aliquot.csv", cell)
+    else:
+        assert "no [decay]" in fit_cell(FILES / "aliquot.csv", cell).values["notes"][-1]
+
+
+def test_filters_false_silences_the_warning_and_contradicts_a_filter():
+    bare = IODIDE | {"source": {"concentration": "1 mmol/L"}, "receiver": {"volume": "10 mL", "replaced": True}}
+    assert "No filters" in " ".join(fit_cell(FILES / "dilution.csv", bare).warnings)
+    assert "No filters" not in " ".join(fit_cell(FILES / "dilution.csv", bare | {"filters": False}).warnings)
+    with pytest.raises(InputError, match="a filter is described"):
+        read_toml(IODIDE | {"filters": False}, Cell)
