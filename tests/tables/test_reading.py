@@ -18,15 +18,6 @@ def known(header):
     return header.split()[0] in ("SiO2", "B2O3", "Na2O")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, encoding="utf-8", **options):
-        (tmp_path / "t.csv").write_bytes(text.encode(encoding))
-        return read_table(tmp_path / "t.csv", **options)
-
-    return read
-
-
 LAYOUTS = {
     "semicolons": (CLEAN.replace(",", ";").replace(".", ","), [2, 3]),
     "tabs": (CLEAN.replace(",", "\t"), [2, 3]),
@@ -68,7 +59,7 @@ def test_a_narrow_table_under_a_block_of_particulars(read):
 
 def test_rows_left_out_are_reported(read, caplog):
     read(LAYOUTS["summary"][0])
-    assert 'row 4: left out, as it is not data ("Mean")' in caplog.text
+    assert 'row 4: left out, as "Mean" names a statistic' in caplog.text
 
 
 def test_units_join_the_headers(read):
@@ -137,8 +128,12 @@ def test_notations(read, text, values):
     ],
 )
 def test_bad_input_names_the_place_and_cause(read, text, message):
-    with pytest.raises(InputError, match=r"t\.csv.*" + message):
+    with pytest.raises(InputError, match=r"t\.csv.*" + message) as caught:
         read(text).numbers("x")
+    error = caught.value
+    assert error.file.endswith("t.csv")
+    assert (f", row {error.row}" in str(error)) == (", row " in str(error))
+    assert (f', column "{error.column}"' in str(error)) == (", column " in str(error))
 
 
 def test_a_typo_does_not_make_a_category(read):

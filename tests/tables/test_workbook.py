@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 from nearfield import InputError
 from nearfield.tables import read_table
 
+FAULTS = Path(__file__).parents[1] / "faults" / "tables"
 DATA = [["id", "x", "y"], ["007", 1.234, ">5"], ["008", 2, 3.5]]
 
 
@@ -87,3 +88,49 @@ def test_older_and_open_formats(suffix):
     assert_array_equal(table.rows, [5, 6])
     assert_array_equal(table.numbers("SiO2").values, [45.5, 50])
     assert_array_equal(table.numbers("depth"), [[12.3, 1200], [0, 1]])
+
+
+@pytest.mark.parametrize("suffix", [".xls", ".ods"])
+def test_percentages_merges_and_raised_text_in_other_formats(suffix):
+    table = read_table(Path(__file__).with_name("formatted" + suffix))
+    assert_array_equal(table.numbers("slag").values, [40, 40, 40, 70])
+    assert_array_equal(table.numbers("viscosity").values, [241, 100, 25, 47])
+
+
+@pytest.mark.parametrize(("name", "slag"), [("merged_percent", [40, 40, 40, 70]), ("strict", [40, 50, 60, 70])])
+def test_percentages_that_are_merged_or_in_the_strict_dialect(name, slag):
+    assert_array_equal(read_table(FAULTS / f"{name}.xlsx").numbers("slag").values, slag)
+
+
+def test_raised_digits_are_a_footnote_or_a_power():
+    table = read_table(FAULTS / "superscript.xlsx")
+    values = table.numbers("viscosity").values
+    assert values[[2, 6]].tolist() == [241, 100]
+    assert [(edit.row, edit.column) for edit in table.edits] == [(4, "viscosity (Pa s)")]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "row"), [("formula_zero", "strength (MPa)", 18), ("formula_empty", "SiO2", 2)]
+)
+def test_a_formula_that_was_never_calculated_is_no_number(name, column, row):
+    with pytest.raises(InputError, match="never calculated") as caught:
+        read_table(FAULTS / f"{name}.xlsx").numbers(column, absent_is_zero=True)
+    assert (caught.value.row, caught.value.column) == (row, column)
+
+
+def test_an_uncalculated_formula_that_is_not_used_does_no_harm(book):
+    rows = [["id", "x", "twice"], ["A", 1, "=2*B2"], ["B", 4, "=2*B3"], ["Mean", "=AVERAGE(B2:B3)", "=2*B4"]]
+    assert_array_equal(read_table(book(Data=rows)).numbers("x").values, [1, 4])
+
+
+def test_a_stray_cell_is_named():
+    with pytest.raises(InputError, match="cell XFD1048576"):
+        read_table(FAULTS / "stray_cell.xlsx")
+
+
+def test_a_unit_in_the_number_format_is_read(book):
+    def with_units(sheet):
+        sheet["B2"].number_format, sheet["B3"].number_format = '0" h"', '0" d"'
+
+    table = read_table(book(with_units, Data=[["id", "time (d)"], ["A", 12], ["B", 7]]))
+    assert_array_equal(table.numbers("time").values, [0.5, 7])

@@ -1,7 +1,7 @@
 """How the columns of a table become a feature matrix, at prediction as at fitting."""
 
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -59,10 +59,15 @@ class ColumnReader:
     def read(self, table: Table, basis: str | None = None) -> Rows:
         X = np.empty((len(table), len(self.space.features)))
         changed = np.full(len(table), "", dtype=object)
-        columns = [table.find(name) or table.column(split_header(name)[0]) for name in self.space.names]
-        for position, (feature, column) in enumerate(zip(self.space.features, columns, strict=True)):
+        # A model may have levels such as "28 d", which the table now holds as numbers in days.
+        as_typed = table if table.typed is None else replace(table, cells=table.typed)
+        columns = []
+        for position, feature in enumerate(self.space.features):
+            source = as_typed if feature.kind == "category" else table
+            column = source.find(feature.name) or source.column(split_header(feature.name)[0])
+            columns.append(column)
             if feature.kind == "category":
-                X[:, position] = _level_codes(table.text(column), feature.levels)
+                X[:, position] = _level_codes(source.text(column), feature.levels)
                 continue
             numbers = table.numbers(column)
             X[:, position] = _in_unit_of(feature.name, numbers.values, table, column)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+UNCALCULATED = "=(not calculated)"
+"""Stands for a workbook's formula that was saved without its result."""
 DASHES = "-‐‑‒–—―−"
 # Case matters: Na and Nd are elements.
 _GAP = re.compile(rf"[{DASHES}]*|NA|ND|NaN|nan|NULL|null|<NA>|#N/A|(?i:n\. ?[ad]\.?|n/a)")
@@ -26,6 +28,8 @@ _NUMBER = re.compile(
 )
 _PLAIN_NUMBER = re.compile(r"-?\d{1,20}(?:\.\d*)?", re.ASCII)
 _SUPERSCRIPTS = re.compile("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+# 10² is a hundred, and 2³ may be eight. After any other number, what is raised points to a footnote.
+_FOOTNOTED = re.compile(r"(.*[\d%]) ?⁽?[ᵃᵇᶜᵈᵉᶠᵍʰ]⁾?|(?!.*(?<![\d.])10\D*$)(.*[\d.]\d) ?⁽?[¹²³⁴⁵⁶⁷⁸⁹]⁾?")
 _GROUP_SPACE = re.compile(r"(?<![\d.])\d{1,3}(?:[ '’]\d{3})+(?!\d)")
 _TO_HYPHEN = str.maketrans(dict.fromkeys(DASHES, "-"))
 _INVISIBLE = str.maketrans(dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff\u00ad\u202a\u202c"))
@@ -91,6 +95,16 @@ def _parse(text: str) -> Reading | None:
         return None
     value = float(f"{match['mantissa'].replace(' ', '')}e{match['exponent'] or match['power'] or 0}")
     return Reading(value, _BOUNDS.get(match["bound"], 0), bool(match["percent"])) if math.isfinite(value) else None
+
+
+def without_raised_mark(cell: object) -> object:
+    """Return a number without the raised letter or digit that points to its footnote, and any other cell as it is.
+
+    >>> [without_raised_mark(cell) for cell in ("241¹", "10ᵃ", "10²", "5×10³", "m²")]
+    ['241', '10', '10²', '5×10³', 'm²']
+    """
+    match = _FOOTNOTED.fullmatch(cell) if isinstance(cell, str) and not cell.isascii() else None
+    return match[1] or match[2] if match and read_number(match[1] or match[2]) else cell
 
 
 def is_number(cell: object) -> bool:

@@ -50,7 +50,7 @@ class Column:
             self.spellings.clear()
         for cell in dict.fromkeys(cells):
             if isinstance(cell, str) and cell not in self.spellings:
-                text = self.notation.rewrite(unguard(cell))
+                text = self.notation.rewrite(unguard(cell) if self.notation.delimiter else cell)
                 self.spellings[cell] = text or cell
                 if text is None and self.ambiguous is None:
                     self.ambiguous = (

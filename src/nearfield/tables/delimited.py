@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from nearfield.errors import InputError
 from nearfield.tables.body import build_table
 from nearfield.tables.cells import is_number
 from nearfield.tables.decoding import find_encoding
 from nearfield.tables.layout import Known
 from nearfield.tables.limits import MAX_CELLS, MAX_TEXT_BYTES, check_cells, check_file
+from nearfield.tables.places import error_at
 from nearfield.tables.table import Table
 
 _DELIMITERS = "\t;,|"
@@ -24,7 +24,7 @@ def read_delimited(path: Path, known: Known) -> Table:
     with path.open(encoding=find_encoding(path), newline="") as stream:
         head = list(islice(stream, 100))
         if any("\0" in line for line in head):
-            raise InputError(f"{path}: is not a table in text. Save it as CSV (UTF-8) or as a workbook (.xlsx).")
+            raise error_at(path, "is not a table in text. Save it as CSV (UTF-8) or as a workbook (.xlsx).")
         declared = re.match(r'"?sep=(.)"?\W*$', head[0]) if head else None
         if declared:
             head[0] = "\n"
@@ -71,4 +71,4 @@ def _split(path: Path, head: list[str], rest: Iterator[str], delimiter: str) -> 
         for number, row in enumerate(reader, 1):  # noqa: B007 (the error below names it)
             yield row
     except csv.Error as error:
-        raise InputError(f"{path}, row {number + 1}: {error}. Check the quotation marks in this row.") from None
+        raise error_at(path, f"{error}. Check the quotation marks in this row.", number + 1) from None

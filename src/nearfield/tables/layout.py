@@ -4,18 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from nearfield.errors import InputError
 from nearfield.tables.cells import DASHES, is_label, is_number, read_text, tidy
-from nearfield.tables.headers import is_unit, join_header, split_header
+from nearfield.tables.headers import is_uncertainty, is_unit, join_header, split_header
+from nearfield.tables.places import error_at, ragged_row
+from nearfield.tables.units import is_known_unit
 
 Known = Callable[[str], bool] | None
 SEARCHED_ROWS = 40
 _NOTE = re.compile(r"[*#†‡§¹²³ᵃᵇᶜ].*|\(?[a-z]\) .+|.+(: | = ).*|\S+( \S+){3,}|(foot)?notes?\b.*", re.IGNORECASE)
-_SUMMARY = re.compile(
-    r"""((grand\ )?total|sum|mean|average|avg|median|min(imum)?|max(imum)?|range|count|(?-i:n)
-    |%?\ ?r?s\.?d|std|st(d|andard)?\.?\ ?(dev(iation)?|err(or)?))\.?(\ values?|\ of\ .+|\ ?[(±%].*)?""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -57,7 +53,7 @@ def transpose(name: str, grid: list[list], known: Known) -> tuple[list[list], li
     top = next(position for position, keep in enumerate(kept) if keep)
     for number, (row, keep) in enumerate(zip(grid, kept, strict=True), 1):
         if keep and (len(row) < len(filled(grid[top])) or filled(row[len(grid[top]) :])):
-            raise ragged_row(f"{name}, row {number}", len(row), len(grid[top]))
+            raise ragged_row(name, number, len(row), len(grid[top]))
     rows = [row + [""] * (width - len(row)) if keep else [""] * width for row, keep in zip(grid, kept, strict=True)]
     columns = [list(column) for column in zip(*rows, strict=True)]
     labels = next(column for column in columns if filled(column))
@@ -65,19 +61,11 @@ def transpose(name: str, grid: list[list], known: Known) -> tuple[list[list], li
     return columns, [row for row, keep in zip(grid, kept, strict=True) if not keep]
 
 
-def ragged_row(where: str, cells: int, headers: int) -> InputError:
-    """Return the error for a row that has lost or gained a cell."""
-    return InputError(
-        f"{where}: has {cells} cells under {headers} headers, so its values may be in the wrong columns. "
-        "Give it one cell for every header, and put quotes around any cell that holds a comma."
-    )
-
-
 def find_header(name: str, grid: list[list], known: Known) -> Header:
     """Return the fullest row of labels above the data, joined with the row of units under it if there is one."""
     rows = [(position, row) for position, row in enumerate(grid[: 25 * SEARCHED_ROWS]) if filled(row)]
     if not rows:
-        raise InputError(f"{name}: is empty. It needs a row of headers, and a row for each experiment.")
+        raise error_at(name, "is empty. It needs a row of headers, and a row for each experiment.")
     rows = rows[:SEARCHED_ROWS]
     width = max(len(filled(row)) for _, row in rows)
     scores: dict[int, tuple[bool, int, float, bool]] = {}
@@ -93,15 +81,24 @@ def find_header(name: str, grid: list[list], known: Known) -> Header:
         if is_data and any(map(filled, grid[position + 1 : position + 2])):
             break
     if not scores:
-        raise InputError(f"{name}, row {rows[0][0] + 1}: holds numbers where headers belong. Add a row of headers.")
+        raise error_at(name, "holds numbers where headers belong. Add a row of headers.", rows[0][0] + 1)
     best = max(scores, key=lambda position: scores[position])
     names = [_header_text(cell) for cell in grid[best]]
     below = [(position, row) for position, row in rows if position > best]
-    names = _named_from_above(names, grid, best)
-    if len(below) < 2 or not _is_units_row(below[0][1], [row for _, row in below[1:]]):
-        return Header(names, best, best + 1)
-    units = [read_text(cell) for cell in below[0][1]] + [""] * len(names)
-    return Header([join_header(*pair) for pair in zip(names, units, strict=False)], best, below[0][0] + 1)
+    start = best + 1
+    if len(below) > 1 and _is_units_row(below[0][1], [row for _, row in below[1:]]):
+        units = [read_text(cell) for cell in below[0][1]] + [""] * len(names)
+        start = below[0][0] + 1
+    else:
+        units = [""] * len(names)
+    upper = _upper_row(grid, best, len(names))
+    # In a header of two rows, columns that belong to no group are named in the upper one.
+    joined = [join_header(name or above, unit) for name, above, unit in zip(names, upper, units, strict=False)]
+    groups = {column: text for column, text in enumerate(upper) if text and names[column]}
+    for first, group in groups.items():
+        end = next((column for column in range(first + 1, len(names)) if upper[column]), None)
+        _join_group(joined, names, group, first, end)
+    return Header(joined, best, start)
 
 
 def _header_text(cell: object) -> str:
@@ -117,11 +114,27 @@ def _opens_block(grid: list[list], position: int) -> bool:
     return 0 < position < len(grid) - 1 and not filled(grid[position - 1]) and any(map(is_number, grid[position + 1]))
 
 
-def _named_from_above(names: list[str], grid: list[list], position: int) -> list[str]:
-    """In a header of two rows, columns that belong to no group are named in the upper one."""
-    above = grid[position - 1] if position and len(filled(grid[position - 1])) > 1 else []
-    upper = [_header_text(cell) for cell in above] + [""] * len(names)
-    return [name or other for name, other in zip(names, upper, strict=False)]
+def _upper_row(grid: list[list], position: int, width: int) -> list[str]:
+    """Return the row above the headers if it names columns or their groups, and is no title."""
+    above = grid[position - 1] if position else []
+    is_title = len(filled(above)) == len(filled(above[:1]))
+    return ([] if is_title else [_header_text(cell) for cell in above[:width]]) + [""] * width
+
+
+def _join_group(headers: list[str], names: list[str], group: str, first: int, end: int | None) -> None:
+    """Give a group's columns its unit, and its name if their own recur, as under "Target" and "Analysed"."""
+    span = range(first, len(names) if end is None else end)
+    recurring = [column for column in span if names[column] and names.count(names[column]) > 1]
+    recurring = [column for column in recurring if not is_uncertainty(names[column])]
+    unit = group.strip("()[]") if is_unit(group) and not split_header(group)[1] else split_header(group)[1]
+    if recurring:
+        for column in range(first, recurring[-1] + 1):
+            headers[column] = f"{headers[column]} {group}" if names[column] else ""
+    elif unit and is_unit(unit) and is_known_unit(unit):
+        # Nothing shows where the last group ends, or where the oxides under "Composition (wt%)" do.
+        for column in span[:1] if end is None or "%" in unit or unit == group.strip("()[]") else span:
+            if names[column] and not split_header(headers[column])[1]:
+                headers[column] = join_header(headers[column], unit)
 
 
 def _is_units_row(row: list, data: list[list]) -> bool:
@@ -141,9 +154,3 @@ def is_note(row: list) -> bool:
     """Return whether the row is a remark: a sentence in its first cell, and no numbers."""
     cells = filled(row)
     return is_label(cells[0]) and _NOTE.fullmatch(tidy(cells[0])) is not None and not any(map(is_number, cells))
-
-
-def is_summary(row: list) -> bool:
-    """Return whether the row is labelled as a mean, a total or the like."""
-    first = filled(row)[0]
-    return isinstance(first, str) and _SUMMARY.fullmatch(tidy(first).rstrip(":.")) is not None

@@ -17,13 +17,15 @@ EXACT_ECHO_CELLS = 500_000
 def check_file(path: Path, max_bytes: int) -> None:
     """Raise unless `path` is a file of at most `max_bytes`."""
     if not path.is_file():
-        raise InputError(f"{path}: {'is not a regular file' if path.exists() else 'no such file'}. Check the path.")
+        cause = "is not a regular file" if path.exists() else "no such file"
+        raise InputError(f"{path}: {cause}. Check the path.", file=str(path))
     size = path.stat().st_size
     if size > max_bytes:
-        raise InputError(f"{path}: is {size / 1e6:,.0f} MB, and the limit is {max_bytes / 1e6:,.0f} MB. Split it.")
+        cause = f"is {size / 1e6:,.0f} MB, and the limit is {max_bytes / 1e6:,.0f} MB"
+        raise InputError(f"{path}: {cause}. Split it.", file=str(path))
 
 
 def check_cells(name: str, cells: int, max_cells: int) -> None:
     """Raise if the table called `name` has too many cells."""
     if cells > max_cells:
-        raise InputError(f"{name}: has more than {max_cells:,} cells, which is the limit. Split it.")
+        raise InputError(f"{name}: has more than {max_cells:,} cells, which is the limit. Split it.", file=name)

@@ -42,7 +42,8 @@ def read_toml(source: str | Path | Mapping[str, Any], model: type[Model], origin
     try:
         return model.model_validate(content)
     except ValidationError as error:
-        raise InputError("\n".join(_complaint(name, fault) for fault in error.errors()[:10])) from None
+        complaints = "\n".join(_complaint(name, fault) for fault in error.errors()[:10])
+        raise InputError(complaints, file=None if isinstance(source, Mapping) else name) from None
 
 
 def _load(path: Path) -> dict[str, Any]:
@@ -51,14 +52,18 @@ def _load(path: Path) -> dict[str, Any]:
         text = path.read_text(encoding=find_encoding(path))
         return tomllib.loads(text)
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the file's permissions.") from None
+        raise InputError(
+            f"{path}: cannot be read ({error.strerror}). Check the file's permissions.", file=str(path)
+        ) from None
     except tomllib.TOMLDecodeError as error:
         # As a repr, the line shows what the eye misses, such as a no-break space.
         at = re.search(r"at line (\d+)", str(error))
         line = ", in " + repr(text.split("\n")[int(at[1]) - 1][:80]) if at else ""
         raise InputError(
             f"{path}: is not valid TOML: {error}{line}. Text and numbers with units go in straight quotes, as in "
-            """thickness = "5 mm"; a path with backslashes goes in single ones, as in 'C:\\data'."""
+            """thickness = "5 mm"; a path with backslashes goes in single ones, as in 'C:\\data'.""",
+            file=str(path),
+            row=int(at[1]) if at else None,
         ) from None
 
 

@@ -10,8 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from nearfield.errors import InputError
-from nearfield.tables.cells import Reading, is_number, read_number, read_text
+from nearfield.tables.cells import UNCALCULATED, Reading, is_number, read_number, read_text
 from nearfield.tables.headers import header_key, split_header
+from nearfield.tables.places import duplicate_header, error_at
 
 
 class Numbers(NamedTuple):
@@ -40,15 +41,17 @@ class Table:
     rows: np.ndarray
     """Row numbers as in the spreadsheet; column numbers if the table was `transposed` on reading."""
     transposed: bool = False
-    ambiguous: dict[str, tuple[int, str]] = field(default_factory=dict)
-    """For columns that cannot be read safely as numbers: the row number of the first such cell, and the cause."""
+    ambiguous: dict[str, tuple[int | None, str]] = field(default_factory=dict)
+    """For columns that cannot be read safely as numbers: the row number at fault, if one is, and the cause."""
     titles: list[str] = field(default_factory=list)
     """The texts around the table: its sheet's name, its titles and its footnotes."""
     edits: list[Edit] = field(default_factory=list)
     statistics: dict[int, str] = field(default_factory=dict)
     """Rows that look like statistics of others, and were kept as `every_row` asks: the reason, by row number."""
     typed: pd.DataFrame | None = None
-    """The columns as they were typed, if `cells` differs from them by a conversion of units."""
+    """The columns as they were typed, if `cells` differs from them by more than notation."""
+    column_set: str | None = None
+    """The word that marks the columns to read, where a table gives them twice, such as "analysed"."""
 
     @property
     def columns(self) -> list[str]:
@@ -63,6 +66,22 @@ class Table:
         positions = np.arange(len(self))[chosen if chosen.size else []]
         typed = None if self.typed is None else self.typed.iloc[positions]
         return replace(self, cells=self.cells.iloc[positions], rows=self.rows[positions], typed=typed)
+
+    def with_fault(self, column: str, number: int | None, cause: str) -> "Table":
+        """Return a table that raises for the `cause` if the column's numbers are asked for."""
+        return replace(self, ambiguous={column: (number, cause)} | self.ambiguous)
+
+    def changed(self, column: str, cells: list | pd.Series, edits: list[Edit], header: str | None = None) -> "Table":
+        """Return the table with other cells in a column, and perhaps another header. What was typed is kept."""
+        header = header or column
+        if header != column and header in self.cells:
+            raise duplicate_header(self.name, header, self.transposed)
+        frame = self.cells.copy(deep=False)
+        frame[column] = cells if isinstance(cells, pd.Series) else np.array(cells, dtype=object)
+        faults = {header if name == column else name: fault for name, fault in self.ambiguous.items()}
+        typed = self.cells if self.typed is None else self.typed
+        frame = frame.rename(columns={column: header})
+        return replace(self, cells=frame, ambiguous=faults, edits=self.edits + edits, typed=typed)
 
     def unused(self, used: Iterable[str]) -> list[str]:
         """Return the columns that are not among those `used`."""
@@ -107,7 +126,7 @@ class Table:
         column = self.column(column)
         if column in self.ambiguous:
             number, cause = self.ambiguous[column]
-            raise InputError(f"{place(self.name, number, column, self.transposed)}: {cause}")
+            raise error_at(self.name, cause, number, column, self.transposed)
         series = self.cells[column]
         if series.dtype.kind in "iufb":
             values = series.to_numpy(dtype=float, na_value=np.nan, copy=True)
@@ -122,6 +141,8 @@ class Table:
     def text(self, column: str) -> np.ndarray:
         """Return the column as labels, with "" for gaps."""
         codes, distinct = self._distinct(column)
+        if _has_uncalculated(distinct) and not self.is_numeric(column):
+            self._refuse_uncalculated(self.column(column), codes, distinct)
         return np.array([read_text(cell) for cell in distinct], dtype=str)[codes]
 
     def is_numeric(self, column: str) -> bool:
@@ -131,7 +152,7 @@ class Table:
             return kind != "b"
         codes, distinct = self._distinct(column)
         counts = np.bincount(codes, minlength=len(distinct))
-        numbers = np.array([is_number(cell) for cell in distinct], dtype=bool)
+        numbers = np.array([is_number(cell) or _has_uncalculated([cell]) for cell in distinct], dtype=bool)
         labels = np.array([read_number(cell) is None for cell in distinct], dtype=bool) & ~numbers
         return bool(counts[numbers].sum() >= counts[labels].sum())
 
@@ -144,9 +165,7 @@ class Table:
 
     def error(self, message: str, *, row: int | None = None, column: str | None = None) -> InputError:
         """Return an error that names the file and the cell. `row` is a position in this table."""
-        number = None if row is None else int(self.rows[row])
-        where = place(self.name, number, column, self.transposed)
-        return InputError(f"{where}: {message}", file=self.name, row=number, column=column)
+        return error_at(self.name, message, None if row is None else int(self.rows[row]), column, self.transposed)
 
     def _distinct(self, column: str) -> tuple[np.ndarray, list]:
         codes, distinct = pd.factorize(self.cells[self.column(column)], use_na_sentinel=False)
@@ -154,6 +173,7 @@ class Table:
 
     def _parse(self, column: str, absent_is_zero: bool) -> tuple[np.ndarray, np.ndarray]:
         codes, distinct = self._distinct(column)
+        self._refuse_uncalculated(column, codes, distinct)
         readings = [read_number(cell) for cell in distinct]
         unreadable = np.array([reading is None for reading in readings], dtype=bool)
         self._refuse(unreadable[codes], column, "is not a number. Correct it or leave the cell empty.")
@@ -171,35 +191,23 @@ class Table:
             values = values / 100
         return values.copy(), np.where(gaps, 0, censoring).astype(np.int8)
 
+    def _refuse_uncalculated(self, column: str, codes: np.ndarray, distinct: list) -> None:
+        if _has_uncalculated(distinct):
+            raise self.error(
+                "is a formula that was never calculated. Open the workbook in Excel or LibreOffice, recalculate it "
+                "(Ctrl+Alt+F9 or Ctrl+Shift+F9) and save it.",
+                row=int(np.array([_has_uncalculated([cell]) for cell in distinct])[codes].argmax()),
+                column=column,
+            )
+
     def _refuse(self, faulty: np.ndarray, column: str, cause: str) -> None:
         if faulty.any():
             row = int(faulty.argmax())
             raise self.error(f'"{str(self.cells[column].iloc[row])[:60]}" {cause}', row=row, column=column)
 
 
-def place(name: str, number: int | None, column: str | None, transposed: bool = False) -> str:
-    """Return a cell's address as the user sees it."""
-    parts = [name]
-    if number is not None:
-        parts.append(f"column {column_letters(number)}" if transposed else f"row {number}")
-    if column is not None:
-        parts.append(f'{"row" if transposed else "column"} "{column}"')
-    return ", ".join(parts)
-
-
-def duplicate_header(where: str) -> InputError:
-    """Return the error for a header that appears twice."""
-    return InputError(f"{where}: this header appears twice. Rename or remove one of them.")
-
-
-def column_letters(number: int) -> str:
-    """Return a spreadsheet's name for a column.
-
-    >>> column_letters(1), column_letters(28)
-    ('A', 'AB')
-    """
-    quotient, remainder = divmod(number - 1, 26)
-    return (column_letters(quotient) if quotient else "") + chr(ord("A") + remainder)
+def _has_uncalculated(cells: list) -> bool:
+    return any(cell is UNCALCULATED for cell in cells)
 
 
 def quoted(names: list[str]) -> str:

@@ -40,7 +40,7 @@ def _registry() -> Any:
 @cache
 def _readings(unit: str) -> list[_Meaning]:
     """Return what the text may mean, the likeliest first."""
-    text = plain(unit.replace("º", "°").replace("˚", "°"))
+    text = plain(unit.replace("º", "°").replace("˚", "°").replace("⁰C", "°C"))
     if AMBIGUOUS.search(text):
         raise InputError(f'"{unit}" could be in milligrams or in megagrams. Write mg/m3 or Mg/m3.')
     power = _SCALE.match(text)

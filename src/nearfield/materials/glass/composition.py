@@ -2,30 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nearfield.errors import InputError
+from nearfield.materials.glass.basis import settle_basis
+from nearfield.materials.glass.column_sets import choose_set
+from nearfield.materials.glass.iron import split_iron, total_iron_columns
 from nearfield.materials.glass.oxides import (
     Basis,
-    basis_in_title,
-    component,
     is_loss,
     is_total,
     misspelling,
     molar_mass,
-    names_composition,
     stated_basis,
 )
-from nearfield.tables import Table, split_header
-from nearfield.tables.headers import is_unit
+from nearfield.materials.glass.totals import (
+    ROUNDING_TOLERANCE,
+    TOTAL_TOLERANCE,
+    check_nothing_added,
+    check_nothing_left_out,
+    check_stated_total,
+    check_totals,
+    ignored_share,
+    is_off,
+)
+from nearfield.tables import Table
 
-# In percent. Chemical analyses close within a few percent; further off, a component is missing or mistyped.
-TOTAL_TOLERANCE = 5.0
-ROUNDING_TOLERANCE = 0.5
-_SEARCHED_CELLS = 1000
+# In percent.
+_IRON_ROUNDING = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +48,12 @@ class Composition:
     """The header that each oxide was read from."""
     notes: list[tuple[int, str]]
     """The position of each row that was changed, and how."""
+    used: list[str] = field(default_factory=list)
+    """Every header that was read, with those of totals."""
+    column_set: str | None = None
+    """The word that marks the columns that were read, such as "analysed"."""
+    no_glass: dict[int, str] = field(default_factory=dict)
+    """By position, why a row that looks like a statistic of the others cannot be a glass."""
 
 
 def convert_basis(
@@ -62,171 +75,102 @@ def convert_basis(
     return amounts
 
 
-def read_composition(table: Table, basis: Basis | None, ignore: Collection[str] = ()) -> Composition:
+def read_composition(
+    table: Table, basis: Basis | None, ignore: Collection[str] = (), usual_set: str | None = None
+) -> Composition:
     """Return the compositions in the table's oxide columns, leaving out the columns in `ignore`.
 
-    The basis comes from the argument or from the headers, and is never guessed.
+    The basis comes from the argument or from the table, and is never guessed.
     """
     if basis not in (None, "wt", "mol"):
         raise InputError(f'"{basis}" is not a basis. Give wt or mol.')
     ignored = set(filter(None, map(table.find, ignore)))
-    headers = _on_one_basis([column for column in table.columns if column not in ignored], basis)
-    columns = _component_columns(table, headers)
-    basis = _settle_basis(table, headers, basis)
-    amounts, changes = _read_amounts(table, columns)
-    totals = amounts.sum(axis=1)
-    in_fractions = len(table) > 0 and np.median(totals[totals > 0] if totals.any() else totals) < 10
-    to_percent = 100 if in_fractions else 1
+    formulas, column_set = choose_set(table, [column for column in table.columns if column not in ignored], usual_set)
+    formulas = _on_one_basis(formulas, basis)
+    iron_totals = total_iron_columns(table, formulas)
+    columns = _component_columns(table, {x: formula for x, formula in formulas.items() if x not in iron_totals})
+    used = [*columns.values(), *iron_totals]
+    if len({formulas[header] for header in used}) < 2:
+        raise table.error(
+            "has fewer than two oxide columns. Head each with its formula, such as SiO2 or Na2O (wt%). "
+            "A file may have the oxides in rows instead, each in one row only."
+        )
+    basis = settle_basis(table, list(formulas), used, basis)
+    changes: dict[int, list[str]] = defaultdict(list)
+    amounts = {oxide: _read_amounts(table, oxide, column, changes) for oxide, column in columns.items()}
+    totals = np.sum(list(amounts.values()), axis=0)
+    to_percent = 100 if len(table) and np.median(totals[totals > 0] if totals.any() else totals) < 10 else 1
+    if iron_totals:
+        given = {header: _read_amounts(table, formulas[header], header, changes) for header in iron_totals}
+        iron, notes = split_iron(table, amounts, given, basis, _IRON_ROUNDING / to_percent)
+        amounts, columns = amounts | iron, columns | {x: columns.get(x, iron_totals[0]) for x in iron}
+        for row, text in notes.items():
+            changes[row].append(text)
+        totals = np.sum(list(amounts.values()), axis=0)
     percent = totals * to_percent
-    unread = [header for header in headers if header not in columns.values() and not is_loss(header)]
-    _check_nothing_left_out(table, unread, list(columns), percent, to_percent)
-    _check_totals(table, percent, list(columns), in_fractions)
-    for column in filter(is_total, headers):
-        _check_stated_total(table, column, percent, _ignored_share(table, ignored) * to_percent)
-    for row in np.flatnonzero(_off(percent, 100, ROUNDING_TOLERANCE)).tolist():
+    # The minimum of each oxide is no glass. It gets an answer that says so, and does not stop the others.
+    no_glass = np.isin(table.rows, list(table.statistics)) & is_off(percent, 100, TOTAL_TOLERANCE)
+    glasses = ~np.isin(table.rows, list(table.statistics))
+    unread = [header for header in formulas if header not in used and not is_loss(header)]
+    checked = table if glasses.all() else table.take(glasses)
+    check_nothing_left_out(checked, unread, list(columns), percent[glasses], to_percent)
+    check_totals(checked, percent[glasses], list(columns), to_percent == 100)
+    check_nothing_added(table, columns, amounts, percent, to_percent)
+    # A table's own total may count its iron as either oxide, which differ by a ninth.
+    slack = amounts.get("FeO", 0 * percent)[glasses] * to_percent / 9 if iron_totals else 0.0
+    for column in filter(is_total, formulas):
+        check_stated_total(checked, column, percent[glasses], ignored_share(checked, ignored) * to_percent, slack)
+    for row in np.flatnonzero(is_off(percent, 100, ROUNDING_TOLERANCE)).tolist():
         changes[row].append(f"renormalised from a total of {percent[row]:.4g}%")
-    amounts /= totals[:, None]
-    notes = [(row, "; ".join(texts)) for row, texts in sorted(changes.items())]
-    return Composition(list(columns), amounts, basis, percent, list(columns.values()), notes)
+    fractions = np.column_stack(list(amounts.values()))
+    fractions[totals == 0] = 1
+    fractions /= fractions.sum(axis=1, keepdims=True)
+    return Composition(
+        list(columns),
+        fractions,
+        basis,
+        percent,
+        list(columns.values()),
+        [(row, "; ".join(texts)) for row, texts in sorted(changes.items())],
+        used + list(filter(is_total, formulas)),
+        column_set,
+        {row: f"is no glass, as its oxides sum to {percent[row]:.4g}%" for row in np.flatnonzero(no_glass).tolist()},
+    )
 
 
-def _on_one_basis(headers: list[str], basis: Basis | None) -> list[str]:
+def _on_one_basis(formulas: dict[str, str], basis: Basis | None) -> dict[str, str]:
     """Where a table gives every oxide on both bases, leave out the basis that was not asked for."""
-    other = [header for header in headers if basis and stated_basis(header) not in (None, basis)]
-    repeated = {component(header) for header in other} - {None}
-    kept = [header for header in headers if header not in other]
-    return kept if repeated and repeated <= set(map(component, kept)) else headers
+    other = [header for header in formulas if basis and stated_basis(header) not in (None, basis)]
+    repeated = {formulas[header] for header in other} - {""}
+    kept = {header: formula for header, formula in formulas.items() if header not in other}
+    return kept if repeated and repeated <= set(kept.values()) else formulas
 
 
-def _component_columns(table: Table, headers: list[str]) -> dict[str, str]:
+def _component_columns(table: Table, formulas: dict[str, str]) -> dict[str, str]:
     columns: dict[str, str] = {}
-    for header in headers:
+    for header, oxide in formulas.items():
         if (fault := misspelling(header)) and table.is_numeric(header):
             raise table.error(fault, column=header)
-        oxide = component(header)
-        if oxide is None or (oxide == "Others" and not table.is_numeric(header)):
+        if not oxide or (oxide == "Others" and not table.is_numeric(header)):
             continue
         if oxide in columns:
             both_bases = {stated_basis(header), stated_basis(columns[oxide])} == {"wt", "mol"}
             remedy = "Choose one with `basis=wt` or `basis=mol`." if both_bases else "Remove one of them."
             raise table.error(f'gives {oxide}, and so does "{columns[oxide]}". {remedy}', column=header)
         columns[oxide] = header
-    if len(columns) < 2:
-        raise table.error(
-            "has fewer than two oxide columns. Head each with its formula, such as SiO2 or Na2O (wt%). "
-            "A file may have the oxides in rows instead, each in one row only."
-        )
     return columns
 
 
-def _settle_basis(table: Table, headers: list[str], given: Basis | None) -> Basis:
-    claims: dict[Basis, str] = {given: f"`basis` says {given}"} if given else {}
-    for header in headers:
-        texts = [header] if component(header) or is_total(header) else []
-        # A column of numbers headed "mass" or "wt%" is a measurement. In a table's corner, such a header is the basis.
-        if names_composition(header) and (not table.is_numeric(header) or (table.transposed and header == headers[0])):
-            texts = [header]
-        for basis in filter(None, map(stated_basis, texts + _bases_in_cells(table, header))):
-            claims.setdefault(basis, f'{"row" if table.transposed else "column"} "{header}" says {basis}')
-    titled = set(filter(None, map(basis_in_title, table.titles)))
-    if len(titled) == 1 and not any(component(header) and stated_basis(header) for header in headers):
-        claims.setdefault(min(titled), f"a title or note says {min(titled)}")
-    if len(claims) > 1:
-        raise table.error(f"{', but '.join(claims.values())}. Put every component on one basis, and state that one.")
-    if not claims:
-        raise table.error(
-            "does not say whether its compositions are by mass or by mole. "
-            'Give `basis=wt` or `basis=mol`, or write headers like "SiO2 (wt%)".'
-        )
-    return next(iter(claims))
-
-
-def _bases_in_cells(table: Table, header: str) -> list[str]:
-    """Return cells such as "mol%" and, where glasses head the columns, the units of names such as "LAW1 (mol%)"."""
-    column = table.cells[header]
-    if column.dtype.kind != "O":
-        return []
-    cells = [cell for cell in column.unique()[:_SEARCHED_CELLS] if isinstance(cell, str) and stated_basis(cell)]
-    units = [split_header(cell)[1] or "" for cell in cells if table.transposed]
-    # The bare word "mass" is a basis only under a header such as "basis".
-    return [text for text in cells + units if names_composition(text) and ("%" in text or names_composition(header))]
-
-
-def _read_amounts(table: Table, columns: dict[str, str]) -> tuple[np.ndarray, dict[int, list[str]]]:
-    amounts = np.empty((len(table), len(columns)))
-    changes: dict[int, list[str]] = defaultdict(list)
-    for position, (oxide, column) in enumerate(columns.items()):
-        values, censoring = table.numbers(column, absent_is_zero=True)
-        for faulty, cause in (
-            (values < 0, "is negative. Give an amount, or 0 if there is none."),
-            (censoring > 0, "is only a lower bound, so the composition is unknown. Give an amount."),
-        ):
-            if faulty.any():
-                raise table.error(f"{oxide} {cause}", row=int(faulty.argmax()), column=column)
-        # "5%" beside a plain 45 is on the same scale; beside a plain 0.45, the total shows that it is not.
-        values *= 100 if table.has_percent_signs(column) else 1
-        for row in np.flatnonzero(censoring).tolist():
-            changes[row].append(f"{oxide} <{values[row]:g} taken as {values[row] / 2:g}")
-        amounts[:, position] = np.where(censoring < 0, values / 2, values)
-    return amounts, changes
-
-
-def _off(percent: np.ndarray, expected: np.ndarray | float, tolerance: float) -> np.ndarray:
-    # Rounded, so that the order of the columns cannot move a total across a limit.
-    return np.abs(percent - expected).round(8) > tolerance
-
-
-def _check_nothing_left_out(
-    table: Table, unread: list[str], oxides: list[str], percent: np.ndarray, scale: float
-) -> None:
-    """Renormalising would hide a component: a column that makes up just what the rows lack, or "PbO (XRF)"."""
-    if not _off(percent.min(initial=100), 100, ROUNDING_TOLERANCE):
-        return
-    shortest = np.argsort(percent)[:_SEARCHED_CELLS]
-    table, percent = table.take(shortest), percent[shortest]
-    for column in unread:
-        try:
-            amounts = table.numbers(column, absent_is_zero=True).values
-        except InputError:
-            continue
-        closed = percent + amounts * scale * (100 if table.has_percent_signs(column) else 1)
-        name, unit = split_header(column)
-        like_oxide = component(name) not in (None, *oxides) and not is_unit(unit or "") and amounts[0] > 0
-        if like_oxide or not (is_total(column) or _off(closed, 100, ROUNDING_TOLERANCE / 2).any()):
-            raise table.error(
-                "holds what the other components lack of 100%, but is not headed as one. "
-                "Head it with an oxide's formula alone, add it to a column Others, or remove it.",
-                column=column,
-            )
-
-
-def _check_totals(table: Table, percent: np.ndarray, oxides: list[str], in_fractions: bool) -> None:
-    faulty = _off(percent, 100, TOTAL_TOLERANCE)
-    if faulty.any():
-        row, whole = int(faulty.argmax()), 1 if in_fractions else 100
-        others = f" (and {faulty.sum() - 1} more rows)" if faulty.sum() > 1 else ""
-        raise table.error(
-            f"the components sum to {percent[row] * whole / 100:.4g}, more than {TOTAL_TOLERANCE:g}% from {whole}"
-            f"{others}. Correct the row, or put the remainder in a column Others. Read: {', '.join(oxides)}.",
-            row=row,
-        )
-
-
-def _ignored_share(table: Table, ignored: set[str]) -> np.ndarray:
-    """An oxide that is the target, such as SO3, may or may not count in the table's own total."""
-    amounts = [np.nan_to_num(table.numbers(column).values) for column in ignored if component(column)]
-    return sum(amounts, np.zeros(len(table)))
-
-
-def _check_stated_total(table: Table, column: str, percent: np.ndarray, ignored: np.ndarray) -> None:
-    stated = table.numbers(column).values
-    stated = np.where(stated < 10, 100 * stated, stated)
-    faulty = _off(percent, stated, ROUNDING_TOLERANCE) & _off(percent + ignored, stated, ROUNDING_TOLERANCE)
-    if faulty.any():
-        row = int(faulty.argmax())
-        raise table.error(
-            f"says {stated[row]:.4g}%, but the components sum to {percent[row]:.4g}%. "
-            "Look for a mistyped amount, or for a component whose header is not a formula.",
-            row=row,
-            column=column,
-        )
+def _read_amounts(table: Table, oxide: str, column: str, changes: dict[int, list[str]]) -> np.ndarray:
+    values, censoring = table.numbers(column, absent_is_zero=True)
+    for faulty, cause in (
+        (values < 0, "is negative. Give an amount, or 0 if there is none."),
+        (censoring > 0, "is only a lower bound, so the composition is unknown. Give an amount."),
+    ):
+        if faulty.any():
+            raise table.error(f"{oxide} {cause}", row=int(faulty.argmax()), column=column)
+    # "5%" beside a plain 45 is on the same scale; beside a plain 0.45, the total shows that it is not.
+    values *= 100 if table.has_percent_signs(column) else 1
+    for row in np.flatnonzero(censoring).tolist():
+        changes[row].append(f"{oxide} <{values[row]:g} taken as {values[row] / 2:g}")
+    return np.where(censoring < 0, values / 2, values)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from nearfield.errors import InputError
 from nearfield.tables.cells import tidy
+from nearfield.tables.headers import without_footnote_mark
 
 Basis = Literal["wt", "mol"]
 
@@ -47,13 +48,9 @@ _BASES: dict[Basis, str] = {"wt": r"wt|weight|mass|w/w|m/m|w(?= ?%)", "mol": r"m
 _BASIS = re.compile(rf"(?<![a-z])(?:(?P<wt>{_BASES['wt']})|(?P<mol>{_BASES['mol']}))(?=pct|frac|perc|[^a-z]|$)", re.I)
 _AMOUNT = re.compile(r"%|(?<![a-z])(?:pct|per ?cent(?:age)?|frac(?:tion)?|content|(?:in|by)(?= ))(?![a-z0-9])", re.I)
 _TRACE_UNIT = re.compile(r"(?<![a-z])(?:pp[mb]w?|[mμu]g/k?g|g/kg|at\.? ?%|cat(?:ion)? ?%)", re.I)
-_FOOTNOTE_MARK = re.compile(r"[ᵃᵇᶜᵈᵉᶠ]|\([a-f]\)")
-_SHARE = r"[a-z./]+\ ?(?:%|fractions?|per\ ?cent)"
-_TITLED_BASIS = re.compile(
-    rf"""(?:compositions?|oxides?|glasses|target\ glass|(?:^|all\ )(?:values|amounts))\W*
-    (?:(?:are|is|given|expressed|in)\ )* (?P<after>{_SHARE})
-    | ^\W*(?P<alone>{_SHARE}) \W*(?:$|(?:of\ )?(?:oxide|composition))""",
-    re.IGNORECASE | re.VERBOSE,
+_TOTAL_IRON = re.compile(
+    r"(?:(?:t|σ|∑|tot|total|sum)(?: (?:iron|fe))?(?: as)? ?|fe ?(?:t|tot|total) as )(?P<after>fe2o3|feo)"
+    r"|(?P<before>fe2o3|feo) ?(?:t|tot|total|total (?:iron|fe)|ges|gesamt)"
 )
 _LOSS = re.compile(r"l ?o ?i|loss( on ignition)?|moisture|water|volatiles?|toc|tic", re.IGNORECASE)
 _LOOK_ALIKES = str.maketrans("01i", "oll")
@@ -62,7 +59,8 @@ _BY_LOOK = {spelling.translate(_LOOK_ALIKES): name for spelling, name in _BY_SPE
 
 def _bare(header: str) -> str:
     """Return the header without its basis, its unit of share, footnote marks and punctuation."""
-    text = unicodedata.normalize("NFKC", _FOOTNOTE_MARK.sub(" ", tidy(header)))
+    # After a formula, neither (a) nor a raised digit can be a unit.
+    text = unicodedata.normalize("NFKC", re.sub(r"\([a-f]\)|[¹²³⁴-⁹]", " ", without_footnote_mark(header)))
     text = _AMOUNT.sub(" ", _BASIS.sub(" ", text))
     return tidy(re.sub(r"[()\[\]_,.:/*†‡-]", " ", text))
 
@@ -74,10 +72,37 @@ def component(header: str) -> str | None:
     ['SiO2', 'Al2O3', 'CO2', 'CoO', None, None]
     """
     bare = _bare(header)
-    total_iron = re.fullmatch(r"(fe2o3|feo) ?t(?:ot(?:al)?)?", bare.lower())
+    total_iron = _TOTAL_IRON.fullmatch(bare.lower())
     if (joined := bare.replace(" ", "")) in _COMPONENTS:
         return joined
-    return _BY_SPELLING.get(total_iron[1] if total_iron else bare.lower())
+    return _BY_SPELLING.get((total_iron["after"] or total_iron["before"]) if total_iron else bare.lower())
+
+
+def is_total_iron(header: str) -> bool:
+    """Return whether the header gives all of the iron as one oxide, like FeOT or "total Fe as Fe2O3"."""
+    return _TOTAL_IRON.fullmatch(_bare(header).lower()) is not None
+
+
+def qualified_component(header: str) -> tuple[str, str] | None:
+    """Return the formula and the word in a header that has one word besides its component.
+
+    >>> qualified_component("SiO2_target (wt%)"), qualified_component("XRF Na2O"), qualified_component("Na2O (g/L)")
+    (('SiO2', 'target'), ('Na2O', 'XRF'), None)
+    """
+    if component(header) or _TRACE_UNIT.search(header) or re.search(r"\w ?/ ?[^wm\W]|/m[2²]|:", header):
+        return None
+    words = _bare(header).split()
+    for count in (1, 2):
+        for name, word in ((words[:-count], words[-count:]), (words[count:], words[:count])):
+            formula = component(" ".join(name)) if name else None
+            if formula and "".join(word).isalpha():
+                return formula, " ".join(word)
+    return None
+
+
+def mentions_component(header: str) -> bool:
+    """Return whether the header names a component, alone or with a word such as "analysed"."""
+    return is_component(header) or qualified_component(header) is not None
 
 
 def is_component(header: str) -> bool:
@@ -111,12 +136,6 @@ def stated_basis(text: str) -> Basis | None:
 def names_composition(header: str) -> bool:
     """Return whether the header speaks of all components at once, like "Oxide (wt%)" in a table's corner."""
     return re.fullmatch(r"(oxides?|components?|composition|basis|units?)?", _bare(header).lower()) is not None
-
-
-def basis_in_title(title: str) -> Basis | None:
-    """Return the basis in a title such as "Table 2. Glass compositions (mol%)", but not in "Mass loss (%)"."""
-    phrase = _TITLED_BASIS.search(tidy(title))
-    return stated_basis(phrase["after"] or phrase["alone"]) if phrase else None
 
 
 def misspelling(header: str) -> str | None:

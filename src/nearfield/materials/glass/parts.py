@@ -5,7 +5,7 @@ from nearfield.model.schema import Part
 _GLASS = "nearfield.materials.glass"
 
 PARTS = [
-    Part("glass reader", f"{_GLASS}.reader:GlassReader", "space ignored"),
+    Part("glass reader", f"{_GLASS}.reader:GlassReader", "space ignored column_set", neutral={"column_set": None}),
     Part("glass space", f"{_GLASS}.reader:GlassSpace", "features basis shown_basis molar_masses"),
     Part(
         "glass structure",
@@ -26,7 +26,7 @@ PARTS = [
         "title log typical_error cost any_decade output slope offset celsius column per_unit isokom",
     ),
     # Published as coefficients
-    Part("published reader", f"{_GLASS}.imported.parts:PublishedReader", "space ignored"),
+    Part("published reader", f"{_GLASS}.imported.parts:PublishedReader", "space ignored", unsaved="column_set"),
     Part(
         "published equation",
         f"{_GLASS}.imported.parts:PublishedEquation",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nearfield.materials.glass.composition import ROUNDING_TOLERANCE, Composition, convert_basis, read_composition
-from nearfield.materials.glass.oxides import Basis, is_component, molar_masses
+from nearfield.materials.glass.oxides import Basis, mentions_component, molar_masses
 from nearfield.model.reader import ColumnReader, Rows
 from nearfield.models.features import FeatureSpace
 from nearfield.tables import Table
@@ -57,20 +57,24 @@ class GlassReader:
 
     space: GlassSpace
     ignored: list[str]
+    column_set: str | None = field(default=None, kw_only=True)
+    """Of the sets of oxide columns in the fitted table, the one that was read."""
 
     def knows(self, header: str) -> bool:
-        return is_component(header) or self._conditions.knows(header)
+        return mentions_component(header) or self._conditions.knows(header)
 
     def read(self, table: Table, basis: str | None = None) -> Rows:
-        composition = read_composition(table, basis, self.ignored)  # type: ignore[arg-type]
+        composition = read_composition(table, basis, self.ignored, self.column_set)  # type: ignore[arg-type]
         self._check_complete(table, composition)
         fractions, outside = self.align(composition.fractions, composition.oxides, composition.basis)
+        for row, reason in composition.no_glass.items():
+            outside[row] = reason
         conditions = self._conditions.read(table)
         changed = np.full(len(table), "", dtype=object) if conditions.changed is None else conditions.changed
         for row, note in composition.notes:
             changed[row] = "; ".join(filter(None, [note, changed[row]]))
         X = np.hstack([fractions, conditions.X]) if conditions.X.size else fractions
-        return Rows(X, outside, changed, composition.columns + conditions.columns)
+        return Rows(X, outside, changed, composition.used + conditions.columns)
 
     def align(self, fractions: np.ndarray, oxides: list[str], basis: Basis) -> tuple[np.ndarray, np.ndarray]:
         """Return compositions as the model's own oxides on its own basis, and why each is outside, if it is."""
@@ -93,7 +97,7 @@ class GlassReader:
     def _check_complete(self, table: Table, composition: Composition) -> None:
         """An oxide without a column is absent only if the others add up."""
         missing = [oxide for oxide in self.space.oxides if oxide not in composition.oxides]
-        short = composition.totals < 100 - ROUNDING_TOLERANCE
+        short = (composition.totals < 100 - ROUNDING_TOLERANCE) & ~np.isin(table.rows, list(table.statistics))
         if missing and short.any():
             row = int(short.argmax())
             raise table.error(
