@@ -36,6 +36,10 @@ TomlSource = str | Path | Mapping[str, Any]
 TableArgument = Annotated[TableSource, About("A CSV file or an Excel workbook.", "TABLE", "table", argument=True)]
 Sheet = Annotated[str | None, About("The workbook's sheet, where several could be meant.", "NAME")]
 GivenBasis = Annotated[Literal["wt", "mol"] | None, About("How compositions are given, unless the headers say.")]
+CompositionSet = Annotated[
+    str | None,
+    About("Where each oxide has several columns, the word that marks those to read, such as analysed.", "WORD"),
+]
 Level = Annotated[float, About("The probability that each interval holds its value.", "P")]
 OutFile = Annotated[str | Path | None, About("Write the table here, as .csv or .xlsx.", "FILE", "out file")]
 OutFolder = Annotated[str | Path | None, About("Also write a report, tables and figures here.", "DIR", "out folder")]

@@ -144,7 +144,10 @@ def test_a_full_disk_or_an_interrupt_leaves_the_earlier_outputs_whole(
 def test_a_tuned_study_reports_its_settings_and_reloads(glasses, tmp_path):
     study = nearfield.fit_glass(glasses, "rate", basis="wt", models=["svm"], tune=6, folds=2, jobs=1, out=tmp_path)
     tuned = pd.read_csv(tmp_path / "tables" / "tuned_settings.csv").set_index("setting")["value"]
-    assert tuned.to_dict() == pytest.approx(nearfield.load_model(tmp_path).predictor.estimator.params_)
+    assert tuned.to_dict() == pytest.approx(study.model.predictor.estimator.params_)
+    np.testing.assert_allclose(
+        nearfield.load_model(tmp_path).predictor.predict(study.data.X), study.model.predictor.predict(study.data.X)
+    )
     assert len(study.model.predictor.estimator.history_) == 6
     assert (tmp_path / "figures" / "convergence.svg").exists()
 
@@ -179,8 +182,6 @@ def test_a_faulty_study_file_is_named(cli, tmp_path):
 
 def test_a_notebook_shows_the_verdicts_and_names_stay_text(glass_study, glasses):
     study, named = glass_study[0], glasses.head(2).assign(glass="<script>")
-    assert "robust-trees</td>" in study._repr_html_()
+    assert "gp</td>" in study._repr_html_()
     shown = nearfield.qualify(study.model, named, max=5, basis="wt")._repr_html_()
     assert "&lt;script&gt;" in shown and "<script>" not in shown and "verdict" in shown
-
-

@@ -76,7 +76,9 @@ def joined(inputs: Table, results: Table) -> Table:
     sides = [matched.cells[own], results.cells.drop(columns=list({result_key, input_key} & set(results.columns)))]
     cells = pd.concat([side.reset_index(drop=True) for side in sides], axis="columns")
     ambiguous = {column: fault for column, fault in inputs.ambiguous.items() if column in own} | results.ambiguous
-    both = replace(results, cells=cells, ambiguous=ambiguous, titles=inputs.titles, typed=None)
+    both = replace(
+        results, cells=cells, ambiguous=ambiguous, titles=inputs.titles, typed=None, edits=inputs.edits + results.edits
+    )
     beside = dict(zip(results.rows.tolist(), matched.rows.tolist(), strict=True))
     return JoinedTable(**vars(both), inputs=inputs, input_columns=own, beside=beside)
 

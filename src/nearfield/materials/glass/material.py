@@ -16,7 +16,7 @@ from nearfield.materials.glass.candidates import AUTO_MEMBERS, glass_candidates,
 from nearfield.materials.glass.dataset import load_glasses, survey_glasses
 from nearfield.materials.glass.knowledge.properties import BUILT_IN_NAMES
 from nearfield.materials.glass.lumping import counting_as_others
-from nearfield.materials.glass.oxides import component, is_component
+from nearfield.materials.glass.oxides import component, mentions_component
 from nearfield.materials.glass.parts import PARTS
 from nearfield.materials.glass.proposals import propose_glasses
 from nearfield.materials.glass.questions import glass_questions, one_at_a_time
@@ -48,7 +48,7 @@ class Glass(Material):
     stored_parts = PARTS
 
     def knows(self, header: str) -> bool:
-        return is_component(header)
+        return mentions_component(header)
 
     def columns_needed(self, settings: GlassSettings) -> list[str]:
         return [*settings.targets, *settings.own_columns]

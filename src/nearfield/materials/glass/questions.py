@@ -26,6 +26,7 @@ def glass_questions(table: Table, settings: GlassSettings) -> list[Question]:
         raise table.error(
             "give `target`; or `depth` and `days` for raw VHT results, or `leachate` for raw PCT results."
         )
+    table = replace(table, column_set=settings.composition)
     wide = {name: wide_columns(table, name) for name in settings.targets}
     columns = {name: set(wide[name]) or {table.column(name)} for name in settings.targets}
     every = {column for own in columns.values() for column in own}

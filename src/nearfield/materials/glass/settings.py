@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from nearfield.materials.glass.vht import DEFAULT_DENSITY
-from nearfield.options import About, GivenBasis
+from nearfield.options import About, CompositionSet, GivenBasis
 from nearfield.study.settings import Names, Settings
 from nearfield.tables.cells import is_number
 
@@ -27,6 +27,7 @@ class GlassSettings(Settings):
     SAMPLES = "glasses"
 
     basis: GivenBasis = None
+    composition: CompositionSet = None
     conditions: Annotated[Names | None, About("Features besides the oxides.", "COL,...")] = None
     fractions: Annotated[Literal["wt", "mol"], About("The fractions that the models work on.")] = "mol"
     eliminate: Annotated[bool, About("Drop oxides without effect, stepwise.")] = False
