@@ -72,6 +72,17 @@ def test_every_model_reloads_exactly_and_can_be_fitted_again(glass_study, tmp_pa
         np.testing.assert_allclose(refitted.predict(data.X), predictor.predict(data.X), err_msg=name)
 
 
+def test_a_saved_model_does_not_follow_a_librarys_molar_masses(glasses, tmp_path, monkeypatch):
+    table = glasses.head(30)
+    options = {"fractions": "wt", "models": "svm", "folds": 2, "figures": "none", "jobs": 1, "start_from": "none"}
+    model = nearfield.fit_glass(table, "rate", basis="wt", **options).model
+    save_model(model, tmp_path / "model.nearfield", model.evidence.data.X)
+    before = nearfield.predict(model, table, basis="mol")
+    for module in ("oxides", "composition", "descriptors"):
+        monkeypatch.setattr(f"nearfield.materials.glass.{module}.molar_mass", lambda name: 1.0)
+    pd.testing.assert_frame_equal(nearfield.predict(tmp_path, table, basis="mol"), before)
+
+
 def test_a_model_holds_only_the_rows_and_columns_that_it_uses(tmp_path):
     table = pd.read_csv(TESTS / "faults/tables/private_columns.csv")
     unmeasured = table.head(1).assign(glass="UNMEASURED", source="HIDDENLAB", **{"PCT (g/L)": np.nan})

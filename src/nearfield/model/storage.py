@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Sequence
 from importlib.metadata import distributions
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -24,14 +23,6 @@ PartsOf = Callable[[str], Sequence[Part]]
 """Returns a material's own parts, given its name."""
 Migration = Callable[[dict[str, Any], dict[str, Any], PartsOf], dict[str, Any]]
 """Returns the content of a format 1 model in format 2, given its header and its content."""
-
-
-def _bridge_parts(material: str) -> Sequence[Part]:
-    return [] if material == "table" else resolve_name(f"nearfield.materials.{material}.parts:PARTS")
-
-
-def save_model(model: Model, path: Path, examples: np.ndarray, table_csv: str = "") -> None:
-    write_model(model, path, examples, _bridge_parts)
 
 
 def write_model(model: Model, path: Path, examples: np.ndarray, parts_of: PartsOf) -> None:
