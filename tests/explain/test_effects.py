@@ -32,7 +32,7 @@ def test_effects_are_ranked_and_grouped():
     output = traces.X @ [-2, 3, 0.01, 0] + 2 * traces.X[:, 3] ** 2
     effects = traces.effects(output, np.empty((0, len(output)))).set_index("feature")
     assert effects["effect"].to_dict() == {"a": "lowers", "b": "raises", "c": "little effect", "d": "rises and falls"}
-    assert (effects.index[0], effects.index[-1]) == ("b", "a")
+    assert (effects.index[0], effects.index[1]) == ("b", "a")
     np.testing.assert_allclose(effects.loc[["a", "b"], "slope"], [-2, 3])
     shaky = np.array([output + tilt * traces.X[:, 0] for tilt in (-2, 0, 2)])
     assert traces.effects(output, shaky).set_index("feature").loc["a", "effect"] == "unclear"

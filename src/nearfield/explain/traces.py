@@ -8,6 +8,9 @@ import pandas as pd
 
 from nearfield.models.encoded import log_floor
 from nearfield.models.features import FeatureSpace
+from nearfield.models.lumps import MINOR_RANGE
+from nearfield.validation.applicability import TRACE
+from nearfield.validation.splits import MOST_MATRIX_SAMPLES, materials
 
 PERCENTILES = [15, 85]
 STEPS = 15
@@ -28,9 +31,12 @@ class Traces:
 
     @classmethod
     def of(cls, space: FeatureSpace, centre: np.ndarray, table: np.ndarray, columns: list[int]) -> Self:
-        """Move each of `columns` between its percentiles in `table`, or a category through its levels."""
-        shown = space.shown(table)
-        grids = [_grid(space, column, shown[:, column]) for column in columns]
+        """Move each of `columns` between its percentiles in `table`, or a category through its levels.
+
+        In a small table, a feature moves over its whole range: a design may vary it in only two rows.
+        """
+        shown, designed = space.shown(table), materials(space, table).max() < MOST_MATRIX_SAMPLES
+        grids = [_grid(space, column, shown[:, column], designed) for column in columns]
         points = [
             space.move(centre.repeat(len(grid), axis=0), column, grid)
             for column, grid in zip(columns, grids, strict=True)
@@ -40,7 +46,8 @@ class Traces:
     def effects(self, output: np.ndarray, refitted: np.ndarray) -> pd.DataFrame:
         """Rank and group the features, given the `output` at each point, and each refit's change from the centre.
 
-        The parts of a mixture share a unit, so they come first, by slope. The others follow, by their change.
+        The parts of a mixture share a unit, so they come first, by the size of their slope. The others follow, by the
+        size of their change. Last are minor parts without a clear effect: over a short range, any slope is possible.
         """
         rows = []
         for column in np.unique(self.columns):
@@ -59,9 +66,13 @@ class Traces:
             rows.append((feature.name, unit, low, high, slope, change, jackknife(changes), swing, turns, feature.kind))
         names = ["feature", "unit", "low", "high", "slope", "change", "margin", "swing", "turns", "kind"]
         table = pd.DataFrame(rows, columns=names)
-        table.insert(1, "effect", _groups(table))
         mixed = table["kind"] == "fraction"
-        order = np.lexsort([-table["slope"].where(mixed, table["change"]).to_numpy(), ~mixed])
+        whole = self.space.shown(self.centre)[0, self.space.columns("fraction")].sum()
+        span = (table["high"] - table["low"]) / (whole or 1.0)
+        table.insert(1, "effect", _groups(table, mixed & (span < TRACE)))
+        faint = mixed & ((table["effect"] == "little effect") | ((table["effect"] == "unclear") & (span < MINOR_RANGE)))
+        size = table["slope"].where(mixed & ~faint, table["change"]).abs()
+        order = np.lexsort([-size.to_numpy(), ~mixed, faint])
         return table.iloc[order].drop(columns=["swing", "turns", "kind"]).reset_index(drop=True)
 
 
@@ -91,28 +102,32 @@ def usual_range(values: np.ndarray) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def _whole_range(values: np.ndarray) -> tuple[float, float]:
+    return float(np.nanmin(values)), float(np.nanmax(values))
+
+
 def _differ(a: np.ndarray, b: float) -> np.ndarray:
     return np.abs(a - b) > 1e-9 * abs(b)
 
 
-def _grid(space: FeatureSpace, column: int, values: np.ndarray) -> np.ndarray:
-    feature = space.features[column]
+def _grid(space: FeatureSpace, column: int, values: np.ndarray, designed: bool) -> np.ndarray:
+    feature, reach = space.features[column], _whole_range if designed else usual_range
     if feature.kind == "category":
         return np.unique(values[values >= 0])
     if feature.log:
-        return np.geomspace(*usual_range(np.maximum(values, log_floor(values))), STEPS)
-    low, high = usual_range(values)
+        return np.geomspace(*reach(np.maximum(values, log_floor(values))), STEPS)
+    low, high = reach(values)
     if high - low < STEPS and not np.nansum(values % 1):
         return np.arange(np.floor(low), np.ceil(high) + 1)  # a count stays whole
     return np.linspace(low, high, STEPS)
 
 
-def _groups(table: pd.DataFrame) -> np.ndarray:
+def _groups(table: pd.DataFrame, hardly_varies: pd.Series) -> np.ndarray:
     size, least = table["change"].abs(), LEAST_EFFECT * table["swing"].max()
     groups = {
         "little effect": np.fmax(table["swing"], table["margin"]) <= least,
-        "rises and falls": table["turns"],
-        "unclear": size <= table["margin"],
+        "rises and falls": table["turns"] & ~hardly_varies,
+        "unclear": (size <= table["margin"]) | hardly_varies,
         "differs by level": table["kind"] == "category",
         "raises": table["change"] > 0,
     }

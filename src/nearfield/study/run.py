@@ -26,13 +26,14 @@ from nearfield.study.pass_fail import pass_fail
 from nearfield.study.plan import Plan
 from nearfield.study.scale import lowest_prediction
 from nearfield.study.settings import Settings
-from nearfield.study.split import MATRIX_FOLDS, MOST_MATRIX_SAMPLES, GroupKind, group_table
+from nearfield.study.split import MATRIX_FOLDS, GroupKind, group_table
 from nearfield.study.split import split as split
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.extremes import for_extrapolation
 from nearfield.validation.lack_of_fit import pooled_sd
 from nearfield.validation.neighbours import Neighbours
 from nearfield.validation.scores import beats_constant, constant_predictions, covered, scores
+from nearfield.validation.splits import MOST_MATRIX_SAMPLES
 
 
 @dataclass(frozen=True, eq=False, repr=False)

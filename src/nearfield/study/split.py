@@ -7,11 +7,8 @@ import pandas as pd
 
 from nearfield.model.dataset import Dataset
 from nearfield.models.fitting import Folds
-from nearfield.validation.splits import FEWEST_SOURCES, clusters, materials, samples, separate_folds
+from nearfield.validation.splits import FEWEST_SOURCES, MOST_MATRIX_SAMPLES, clusters, materials, samples, separate_folds
 
-# Up to this many samples without sources are one laboratory's matrix. A cluster of them is a corner of the design, or
-# its whole centre, and no other rows can stand in for it.
-MOST_MATRIX_SAMPLES = 80
 MATRIX_FOLDS = 10
 
 GroupKind = Literal["sources", "samples", "clusters"]
