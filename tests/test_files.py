@@ -76,7 +76,8 @@ def test_answers_replace_only_earlier_answers(tmp_path, name):
     answer(x=[1])
     answer(other=[7])
     assert [file.name for file in tmp_path.iterdir()] == [name]
-    for users in (read_table(tmp_path / name).cells.assign(measured=3), pd.DataFrame({"x": [1], "y": [2]})):
+    appended, inserted = ({"x": [1], "predicted": [2.5], "y": [3]}, {"x": [1], "y": [3], "predicted": [2.5]})
+    for users in (pd.DataFrame(appended), pd.DataFrame(inserted), pd.DataFrame({"x": [1], "y": [2]})):
         write_table(users, tmp_path / name)
         with pytest.raises(InputError, match="not an earlier output"):
             answer(x=[1])

@@ -59,3 +59,12 @@ def test_a_kind_called_average_and_a_centre_point_are_experiments():
     assert len(read_table(pd.DataFrame({"curing": ["poor", "good", "average"] * 4, "x": x[:, 0], "y": x[:, 1]}))) == 12
     design = {"T": [900, 1100, 900, 1100, 1000], "t": [10, 10, 50, 50, 30], "y": [1.21, 3.41, 2.21, 4.41, 2.81]}
     assert len(read_table(pd.DataFrame(design))) == 5
+
+
+def test_cases_named_in_a_last_column_are_all_answered(read):
+    text = "x,y,case\n1,2,nominal\n3,4,hot\n0,1,min\n5,6,max\n"
+    assert len(read(text, every_row=True, known=lambda header: header in "xy")) == 4
+
+
+def test_a_comment_is_no_label(read):
+    assert len(read("x,comment\n1,\n3,\n9,\n9,stated by the authors to be a maximum value\n2,\n")) == 5

@@ -9,6 +9,7 @@ from nearfield.errors import InputError
 from nearfield.files import output_file
 from nearfield.tables.cells import tidy
 from nearfield.tables.delimited import first_row
+from nearfield.tables.reading import read_table
 from nearfield.tables.table import Table
 from nearfield.tables.workbook import only_sheet_header
 from nearfield.tables.writing import AS_TYPED, unguard, write_table
@@ -34,17 +35,31 @@ def save_table(
 ) -> None:
     """Write a command's table to `out`, as a workbook if that ends in .xlsx and otherwise as CSV.
 
-    A file that is there already is replaced only if it ends in the same `answers`, by default all of the columns.
-    One to which the user has added a column or a sheet does not.
+    A file that is there already is replaced only if it is an earlier such table: by its columns, or by the last of
+    them if those are the `answers` to a table of the user's.
     """
-    ending = [tidy(str(name)) for name in answers or frame.columns]
 
     def is_own(path: Path) -> bool:
         try:
-            header = only_sheet_header(path) if path.suffix.lower() == ".xlsx" else first_row(path)
+            return _is_earlier(path, frame, answers)
         except InputError:
             return False
-        return [tidy(unguard(str(name))) for name in header[-len(ending) :]] == ending
 
     with output_file(out, inputs=inputs, is_own=is_own) as path:
         write_table(frame, path)
+
+
+def _is_earlier(path: Path, frame: pd.DataFrame, answers: list[str] | None) -> bool:
+    header = only_sheet_header(path) if path.suffix.lower() == ".xlsx" else first_row(path)
+    old, new = ([tidy(unguard(str(name))) for name in names] for names in (header, frame.columns))
+    if not answers or old == new:
+        return old == new
+    given, answered = new[: -len(answers)], new[-len(answers) :]
+    start = len(old)
+    while start and old[start - 1] in answered:
+        start -= 1
+    # Another option, or an earlier version, may have given fewer answers.
+    if 2 * (len(old) - start) <= len(answered) or old[-1] != answered[-1] or old[start] != answered[0]:
+        return False
+    # The same rows with a further column are the user's work, such as measurements typed beside the answers.
+    return not (set(old[:start]) > set(given) and len(read_table(path, every_row=True)) == len(frame))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from nearfield.tables.cells import DASHES, is_label, is_number, read_text, tidy
 from nearfield.tables.headers import is_uncertainty, is_unit, join_header, split_header
 from nearfield.tables.places import error_at, ragged_row
-from nearfield.tables.units import is_known_unit
+from nearfield.tables.units import is_known_unit, same_unit
 
 Known = Callable[[str], bool] | None
 SEARCHED_ROWS = 40
@@ -93,12 +93,17 @@ def find_header(name: str, grid: list[list], known: Known) -> Header:
         units = [""] * len(names)
     upper = _upper_row(grid, best, len(names))
     # In a header of two rows, columns that belong to no group are named in the upper one.
-    joined = [join_header(name or above, unit) for name, above, unit in zip(names, upper, units, strict=False)]
+    joined = [_with_unit(name or above, unit) for name, above, unit in zip(names, upper, units, strict=False)]
     groups = {column: text for column, text in enumerate(upper) if text and names[column]}
     for first, group in groups.items():
         end = next((column for column in range(first + 1, len(names)) if upper[column]), None)
         _join_group(joined, names, group, first, end)
     return Header(joined, best, start)
+
+
+def _with_unit(name: str, unit: str) -> str:
+    own = split_header(name)[1]
+    return name if own and unit and same_unit(own, unit.strip("()[]")) else join_header(name, unit)
 
 
 def _header_text(cell: object) -> str:

@@ -94,7 +94,7 @@ def _header(name: object) -> str:
 def _without_raised_marks(table: Table) -> Table:
     for column in [name for name, kind in table.cells.dtypes.items() if kind.kind == "O"]:
         typed = table.cells[column].tolist()
-        if all(cell.isascii() for cell in typed if isinstance(cell, str)):
+        if "".join(map(str, typed)).isascii():
             continue
         cells = list(map(without_raised_mark, typed))
         edits = [

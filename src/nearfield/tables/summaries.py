@@ -39,9 +39,10 @@ _PICKED: list[tuple[str, Statistic]] = [
     ("minimum", np.nanmin),
     ("maximum", np.nanmax),
 ]
-# How often an experiment may pass for a statistic by chance: in a table of unlabelled rows, and in a labelled row.
-_CHANCE_UNLABELLED, _CHANCE_LABELLED = 1e-3, 0.5
-_LONGEST_RUN = 8
+# How often an experiment may pass for a statistic by chance: in all the unlabelled rows of a table together, and in
+# one labelled row. The mean of a few replicates can show in a single column, so it needs the most room.
+_CHANCE_UNLABELLED, _CHANCE_LABELLED, _CHANCE_LABELLED_MEAN = 1e-3, 0.02, 0.3
+_LONGEST_RUN, _LONGEST_LABEL = 8, 40
 # Comparing numbers takes a pass over the table for each row in question, and nobody averages by hand in larger ones.
 _MOST_ROWS, _MOST_COMPARED = 20_000, 200
 
@@ -56,10 +57,14 @@ def settle_summaries(table: Table, every_row: bool, known: Known) -> Table:
     start = 0 if len(table) <= _MOST_ROWS else len(table) - _MOST_COMPARED
     rows = _Rows(table.take(np.arange(start, len(table))) if start else table)
     found = {start + row: reason for row, reason in sorted(rows.summaries().items())}
-    # A label that stands in place of one of the caller's numbers leaves nothing to answer for.
-    first = table.columns[0]
-    if every_row and not (found and known and known(first) and table.is_numeric(first)):
-        return replace(table, statistics={int(table.rows[row]): reason for row, reason in found.items()})
+    if every_row:
+        # A label that stands in place of one of the caller's numbers leaves nothing to answer for.
+        first = table.columns[0]
+        is_needed = bool(found and known and known(first) and table.is_numeric(first))
+        kept = {
+            row: found.pop(row) for row in list(found) if not (is_needed and is_label(table.cells[first].iloc[row]))
+        }
+        table = replace(table, statistics={int(table.rows[row]): reason for row, reason in kept.items()})
     if not found:
         return table
     remedy = "If it is an experiment, give it a name of its own."
@@ -142,8 +147,9 @@ class _Rows:
                 if len(block) < (2 if labelled else 3):
                     continue
                 luck = np.prod(np.fmin(1, tolerance / np.nanstd(block, axis=0)))
-                for name, statistic in statistics if luck < chance else []:
-                    if (np.abs(statistic(block, axis=0) - values) <= tolerance).all():
+                for name, statistic in statistics:
+                    is_rare = luck < (_CHANCE_LABELLED_MEAN if labelled and name == "mean" else chance)
+                    if is_rare and (np.abs(statistic(block, axis=0) - values) <= tolerance).all():
                         return name
         return None
 
@@ -174,7 +180,9 @@ def _has_labels(column: pd.Series) -> bool:
 
 
 def _rows_with_word(cells: list) -> list[int]:
-    worded = {text for text in {cell for cell in cells if isinstance(cell, str)} if _WORD.search(text)}
+    """A label is short. A comment or an address may say "mean" of something else."""
+    texts = {cell for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_LABEL}
+    worded = set(filter(_WORD.search, texts))
     return [row for row, cell in enumerate(cells) if isinstance(cell, str) and cell in worded]
 
 

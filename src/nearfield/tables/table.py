@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from nearfield.errors import InputError
 from nearfield.tables.cells import UNCALCULATED, Reading, is_number, read_number, read_text
-from nearfield.tables.headers import header_key, split_header
+from nearfield.tables.headers import header_key, is_unit, split_header
 from nearfield.tables.places import duplicate_header, error_at
+from nearfield.tables.units import is_known_unit, same_unit
 
 
 class Numbers(NamedTuple):
@@ -186,6 +187,9 @@ class Table:
             cause = "is below a limit that it does not state. Write the limit, as in <0.01, or leave the cell empty."
             self._refuse(gaps & (censoring != 0), column, cause)
         if self.has_percent_signs(column):
+            unit = split_header(column)[1]
+            if unit and is_unit(unit) and is_known_unit(unit) and not same_unit(unit, ""):
+                self._refuse(percent != 0, column, f"has a % sign, and its header says {unit}. Take the wrong one out.")
             cause = "has no % sign, and other cells of the column have one. Write them all alike."
             self._refuse((percent == 0) & (np.abs(values) > 0), column, cause)
             values = values / 100
