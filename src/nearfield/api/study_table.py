@@ -3,7 +3,7 @@
 from nearfield.materials.interface import Material
 from nearfield.model.dataset import Dataset
 from nearfield.options import TableSource
-from nearfield.study.questions import Question
+from nearfield.study.questions import Question, without
 from nearfield.study.settings import Settings
 from nearfield.study.sheets import joined, read_sheets
 from nearfield.study.yes_no import as_log_odds, as_yes_no
@@ -32,7 +32,8 @@ def read_questions(material: Material, source: TableSource, settings: Settings) 
     for alone in material.target_by_target(settings):
         results = _results_sheet(material, inputs, sheets, material.columns_needed(alone))
         table = inputs if results is None else joined(inputs, read_table(source, sheet=results, known=known))
-        questions += material.questions(table, alone)
+        others = {column for name in settings.targets if name not in alone.targets and (column := table.find(name))}
+        questions += material.questions(without(table, others), alone)
     return inputs, questions
 
 

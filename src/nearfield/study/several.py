@@ -46,7 +46,7 @@ class Studies(Result):
 
     @property
     def summary(self) -> list[str]:
-        return [f"{name}: {study.summary[0]}" for name, study in self.studies.items()]
+        return [study.summary[0] for study in self.studies.values()]
 
     @property
     def values(self) -> dict[str, Any]:

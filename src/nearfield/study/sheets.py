@@ -70,7 +70,7 @@ def joined(inputs: Table, results: Table) -> Table:
     if unmeasured := [str(inputs.text(input_key)[row]) for name, row in positions.items() if name not in set(names)]:
         listed = ", ".join(unmeasured[:10]) + (", ..." if len(unmeasured) > 10 else "")
         warn(f"{results.name} has no row for {len(unmeasured)} of the names in {inputs.name}: {listed}.")
-    note(f'{results.name} is joined to {inputs.name} by "{result_key}" and "{input_key}".')
+    note(f'{results.name}: each "{result_key}" is looked up in "{input_key}" of {inputs.name}.')
     # Where both sheets have a column such as the laboratory, that of the measurement counts.
     own = [column for column in inputs.columns if column == input_key or column not in results.columns]
     sides = [matched.cells[own], results.cells.drop(columns=list({result_key, input_key} & set(results.columns)))]

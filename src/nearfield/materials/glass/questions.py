@@ -75,10 +75,8 @@ def _releases(table: Table, settings: GlassSettings, raw: set[str]) -> list[Ques
         cells = as_cells(release.per_square_metre if by_area else release.per_litre, release.censoring)
         own = without(table, raw)
         changes = {"target": header, "log": settings.log is not False, "law": None, **NO_VHT, **NO_PCT}
-        note(
-            f'{header} is "{column}", less a blank of {blank or 0}, times a dilution of {dilution}, '
-            f"over the glass's share of {release.element}. S/V is {ratio}."
-        )
+        corrections = f"blank: {blank or 0}; dilution: {dilution}; S/V in 1/m: {ratio}"
+        note(f'{header} is computed from "{column}" ({corrections}).')
         questions.append(
             Question(
                 name,
