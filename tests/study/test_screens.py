@@ -83,6 +83,7 @@ def test_a_source_is_found_under_any_header_and_is_never_a_feature(header, names
     table = mixes().assign(**{header: np.repeat(names, 12)})
     assert roles(table)[header] == "source"
     assert roles(table, group="none")[header] == "unused"
+    assert roles(table.assign(doi=table[header]))[[header, "doi"]].sort_values().tolist() == ["source", "unused"]
 
 
 def test_snake_case_headers_score_as_plain_ones_do():
@@ -168,7 +169,7 @@ def test_a_setting_that_would_be_ignored_stops(settings, message):
         nearfield.fit_table(mixes(), "strength", **QUICK, **settings)
 
 
-def test_predict_accounts_for_its_columns_and_options(glass_study, glasses):
+def test_predict_accounts_for_its_columns_and_options(glasses):
     model = nearfield.fit_table(mixes(), "strength", **QUICK).model
     assert 'Not used by the model: "strength (MPa)".' in [
         x.text for x in nearfield.predict(model, mixes()).attrs["notices"]
@@ -176,4 +177,4 @@ def test_predict_accounts_for_its_columns_and_options(glass_study, glasses):
     with pytest.raises(InputError, match="no composition"):
         nearfield.predict(model, mixes(), basis="wt")
     with pytest.raises(InputError, match='"banana" is not a basis'):
-        nearfield.predict(glass_study[0].model, glasses, basis="banana")
+        nearfield.predict(nearfield.fit_glass(glasses, "rate", basis="wt", **QUICK).model, glasses, basis="banana")

@@ -11,7 +11,7 @@ from nearfield.errors import InputError
 from nearfield.materials.registry import MATERIALS, find_material
 from nearfield.model.dataset import ColumnUse, Dataset
 from nearfield.notices import command, warn
-from nearfield.options import About, GivenBasis, Sheet, TableArgument, TableSource
+from nearfield.options import About, CompositionSet, GivenBasis, Sheet, TableArgument, TableSource
 from nearfield.results import Result
 from nearfield.study.account import basis_of
 from nearfield.study.identity import is_simulated
@@ -90,6 +90,7 @@ def check(
         About("What the table holds. By default, its headers decide.", "|".join(MATERIALS), spellings=("--as",)),
     ] = None,
     basis: GivenBasis = None,
+    composition: CompositionSet = None,
     target: Annotated[
         str | Sequence[str], About("The column to predict. Repeat it for several.", "COL", repeat=True)
     ] = (),
@@ -102,7 +103,7 @@ def check(
 ) -> TableCheck:
     """Return each column's role and unit, the basis, the groups, and each row that a fit would leave out or change."""
     options = {"basis": basis, "target": target or None, "features": features, "conditions": conditions}
-    options |= {"group": group, "label": label, "log": log, "sheet": sheet}
+    options |= {"group": group, "label": label, "log": log, "sheet": sheet, "composition": composition}
     given = {key: value for key, value in options.items() if value is not None}
     name = as_ or _likeliest_material(table, sheet)
     try:

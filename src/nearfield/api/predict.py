@@ -9,7 +9,7 @@ from nearfield.materials.saved import ModelArgument, ModelSource, load_model, lo
 from nearfield.model.model import Model
 from nearfield.model.reader import Rows
 from nearfield.notices import command, note, warn
-from nearfield.options import About, GivenBasis, Level, OutFile, Sheet, TableArgument, TableSource
+from nearfield.options import About, CompositionSet, GivenBasis, Level, OutFile, Sheet, TableArgument, TableSource
 from nearfield.parallel import workers
 from nearfield.tables import Table, read_table, split_header
 from nearfield.tables.answers import with_results
@@ -26,6 +26,7 @@ def predict(
     table: TableArgument,
     *,
     basis: GivenBasis = None,
+    composition: CompositionSet = None,
     level: Level = 0.9,
     source: OwnSource = None,
     sheet: Sheet = None,
@@ -37,10 +38,8 @@ def predict(
     the model's table, unless `source` names one that is. The closest measured row is given as `nearest_row`,
     `nearest_name` and `nearest_value`. A study of several targets gives them all for each, after the target's name.
     """
-    models = {name: _as_asked(each, basis, source) for name, each in load_models(model).items()}
-    given = read_table(
-        table, sheet=sheet, known=lambda text: any(x.reader.knows(text) for x in models.values()), every_row=True
-    )
+    models = {name: _as_asked(each, basis, composition, source) for name, each in load_models(model).items()}
+    given = _read(table, list(models.values()), sheet, composition)
     used, answers = [], []
     for name, loaded in _answerable(models, given).items():
         rows, prefix = loaded.reader.read(given, basis), f"{name} " if name else ""
@@ -59,21 +58,35 @@ def predict(
 
 
 def read_for_model(
-    model: ModelSource, table: TableSource, basis: str | None, sheet: str | None, source: str | None = None
+    model: ModelSource,
+    table: TableSource,
+    basis: str | None,
+    sheet: str | None,
+    source: str | None = None,
+    composition: str | None = None,
 ) -> tuple[Model, Table, Rows]:
     """Load a model, for one `source` if that is given, pass on its cautions, and read a table's features for it."""
-    loaded = _as_asked(load_model(model), basis, source)
+    loaded = _as_asked(load_model(model), basis, composition, source)
     for caution in loaded.cautions:
         warn(caution)
-    given = read_table(table, sheet=sheet, known=loaded.reader.knows, every_row=True)
+    given = _read(table, [loaded], sheet, composition)
     rows = loaded.reader.read(given, basis)
     _note_unused(given, _used_columns(loaded, given, rows))
     return loaded, given, rows
 
 
-def _as_asked(model: Model, basis: str | None, source: str | None) -> Model:
-    if basis is not None and not any(model.space.shown_units[column] for column in model.space.columns("fraction")):
-        raise InputError(f"The model of {model.target.title} has no composition to convert. Leave out `basis`.")
+def _read(table: TableSource, models: list[Model], sheet: str | None, composition: str | None) -> Table:
+    def known(text: str) -> bool:
+        return any(model.reader.knows(text) for model in models)
+
+    return read_table(table, sheet=sheet, known=known, every_row=True, column_set=composition)
+
+
+def _as_asked(model: Model, basis: str | None, composition: str | None, source: str | None) -> Model:
+    has_composition = any(model.space.shown_units[column] for column in model.space.columns("fraction"))
+    for name, value in (("basis", basis), ("composition", composition)):
+        if value is not None and not has_composition:
+            raise InputError(f"The model of {model.target.title} has no composition. Leave out `{name}`.")
     if basis not in (None, "wt", "mol"):
         raise InputError(f'"{basis}" is not a basis. Give `basis=wt` or `basis=mol`.')
     return model if source is None else model.for_source(source)

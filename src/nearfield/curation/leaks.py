@@ -71,7 +71,7 @@ def is_class_of(codes: np.ndarray, target: np.ndarray) -> bool:
     )
 
 
-def is_error_bar_of(values: np.ndarray, target: np.ndarray) -> bool:
+def is_error_bar_of(values: np.ndarray, target: np.ndarray, least_correlation: float) -> bool:
     """Return whether the values are small beside the target, and grow in proportion to it."""
     values, target = _known(values, np.abs(target))
     positive = (values > 0) & (target > 0)
@@ -80,7 +80,7 @@ def is_error_bar_of(values: np.ndarray, target: np.ndarray) -> bool:
     bars, sizes = np.log(values[positive]), np.log(target[positive])
     if not np.ptp(sizes) or np.median(bars - sizes) > np.log(0.3):
         return False
-    return bool(np.corrcoef(bars, sizes)[0, 1] > 0.5 and 0.6 < np.polyfit(sizes, bars, 1)[0] < 1.4)
+    return bool(np.corrcoef(bars, sizes)[0, 1] > least_correlation and 0.6 < np.polyfit(sizes, bars, 1)[0] < 1.4)
 
 
 def rounding_steps(values: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from nearfield.model.dataset import ColumnUse, Dataset
 from nearfield.model.reader import Reader, Rows
+from nearfield.models.features import Feature
 from nearfield.options import About
 from nearfield.study.identity import simulation_mark
 from nearfield.study.settings import Settings
@@ -27,7 +28,10 @@ def account_for_columns(
     account = []
     for column in table.columns:
         use = uses.get(column, ColumnUse(column, "unused", remedy=f"To use a column, name it in `{option}`."))
-        edits = [edit for edit in table.edits if edit.row is None and edit.column == column]
+        if use.role == "unused" and column in table.ambiguous:
+            use = use._replace(reason="cannot be read safely as numbers", remedy=table.ambiguous[column][1])
+        # An edit names the header as typed, which may since have gained a unit.
+        edits = [x for x in table.edits if x.row is None and x.column in (column, split_header(column)[0])]
         account.append(
             use._replace(
                 unit=use.unit or split_header(column)[1] or "",
@@ -71,23 +75,27 @@ def _listed(names: list[str]) -> str:
 
 def _read_columns(table: Table, reader: Reader, features: Rows) -> list[ColumnUse]:
     space, uses = reader.space, []
-    plain = {table.find(x.name): x for x in space.features if x.kind != "fraction" and x.name in table.columns}
+    positions = {x.name: position for position, x in enumerate(space.features) if x.kind != "fraction"}
     parts = space.columns("fraction")
     for column in features.columns or filter(reader.knows, table.columns):
-        if (feature := plain.get(column)) is None:
-            uses.append(
-                ColumnUse(column, "component", space.shown_units[parts[0]]) if parts else ColumnUse(column, "feature")
-            )
-        elif feature.kind == "category":
-            uses.append(ColumnUse(column, "feature", reason=f"a text with {len(feature.levels)} values"))
+        if (position := positions.get(column)) is not None:
+            uses.append(ColumnUse(column, "feature", "", _treatment(space.features[position], features.X[:, position])))
+        elif not parts:
+            uses.append(ColumnUse(column, "feature"))
+        elif reader.knows(column):
+            uses.append(ColumnUse(column, "component", space.shown_units[parts[0]]))
         else:
-            gaps = int(np.isnan(features.X[:, space.features.index(feature)]).sum())
-            facts = [
-                "as a logarithm, since it spans decades" if feature.log else "",
-                f"{gaps} gaps, filled in" if gaps else "",
-            ]
-            uses.append(ColumnUse(column, "feature", reason="; ".join(filter(None, facts))))
+            uses.append(ColumnUse(column, "total", reason="checked against the components"))
     return uses
+
+
+def _treatment(feature: Feature, values: np.ndarray) -> str:
+    facts = [f"different texts: {len(feature.levels)}"] if feature.kind == "category" else []
+    if feature.log:
+        facts.append("as a logarithm, since it spans decades")
+    if gaps := int(np.isnan(values).sum()):
+        facts.append(f"empty in {gaps:,} of {len(values):,} rows")
+    return "; ".join(facts)
 
 
 def _named_columns(table: Table, settings: Settings) -> list[ColumnUse]:

@@ -9,7 +9,7 @@ from nearfield.curation import leaks
 from nearfield.model.dataset import ColumnUse, Dataset
 from nearfield.model.reader import ColumnReader, describe_column, distinct_texts, text_codes
 from nearfield.models.features import FeatureSpace
-from nearfield.study.identity import label_column, sample_column, simulation_mark, source_column
+from nearfield.study.identity import columns_like_sources, label_column, sample_column, simulation_mark, source_column
 from nearfield.study.response import MOST_FEATURES, Response
 from nearfield.study.settings import Settings
 from nearfield.tables import Table
@@ -55,11 +55,12 @@ def _named_features(table: Table, settings: Settings, target: str | None) -> lis
 
 def _found_features(table: Table, settings: Settings, response: Response) -> tuple[list[str], list[ColumnUse]]:
     """Return the feature columns, and the uses of those that were screened out."""
-    # With `group=none`, the source is still no feature: a new row has a new one.
-    source = source_column(table, settings) or source_column(table, settings.model_copy(update={"group": None}))
+    source = source_column(table, settings)
     names = [label_column(response.table, settings), sample_column(response.table, settings)]
     others = table.unused(filter(None, [response.column, source, *names, simulation_mark(table)]))
     reasons = {column: _unfit(response.table, column) or _gives_away(response, column) for column in others}
+    # Whichever column the folds follow, a new row has a new source.
+    reasons |= {column: "a source" for column in columns_like_sources(table, settings) if column in others}
     kept = [column for column in others if not reasons[column]]
     # A table's only feature is no counter, even where it runs from 1 to n.
     reasons |= {column: "a counter of the rows" for column in kept if len(kept) > 1 and _counts_rows(table, column)}
@@ -100,17 +101,19 @@ def _gives_away(response: Response, column: str) -> str:
     if leaks.is_class_of(values, measured):
         return f"a class of {response.target.name}"
     same_unit = split_header(column)[1] in (None, split_header(target)[1])
-    if table.is_numeric(column) and same_unit and leaks.is_error_bar_of(values, measured):
+    least_correlation = 0.5 if table.columns.index(column) == table.columns.index(target) + 1 else 0.9
+    if table.is_numeric(column) and same_unit and leaks.is_error_bar_of(values, measured, least_correlation):
         return "an error bar"
     return ""
 
 
 def _follows(table: Table, column: str, target: str) -> bool:
-    """Return whether a column is named after the target, or stands to its right while inputs stand to its left."""
+    """Return whether a column is named after the target, or stands to its right while the inputs stand to its left."""
     name, position = header_key(split_header(target)[0]), table.columns.index(target)
     if len(name) > 2 and name in header_key(column):
         return True
-    return position < table.columns.index(column) and any(map(table.is_numeric, table.columns[:position]))
+    inputs_first = 3 * position >= len(table.columns) - 1 and any(map(table.is_numeric, table.columns[:position]))
+    return inputs_first and position < table.columns.index(column)
 
 
 def _headed_as_error_bar(column: str, target: str) -> bool:
@@ -147,13 +150,15 @@ def _sample_names(table: Table, columns: list[str]) -> str | None:
     """Return a column of texts or serial numbers that only tells apart the samples that the other columns show."""
     values = {column: _as_numbers(table, column) for column in columns[:MOST_FEATURES]}
     for column, codes in values.items():
-        distinct = np.unique(codes)
+        distinct, first, kinds = np.unique(codes, return_index=True, return_inverse=True)
         if len(values) < 3 or not FEWEST_SAMPLES <= len(distinct) <= len(table) / 2:
             continue
         named_quantity = split_header(column)[1] or _COUNTED_QUANTITY.search(column)
         if table.is_numeric(column) and (named_quantity or not leaks.is_counter(distinct)):
             continue
         others = [other for other in values if other != column]
+        if not any(np.array_equal(values[x], values[x][first][kinds], equal_nan=True) for x in others):
+            continue
         space = FeatureSpace([describe_column(table, other) for other in others])
         samples = samples_by_features(space, np.column_stack([values[other] for other in others]))
         pairs = len(np.unique(np.column_stack([np.nan_to_num(codes, nan=-1), samples]), axis=0))

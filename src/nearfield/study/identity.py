@@ -1,7 +1,7 @@
 """The columns that say whose a row is: its source, its name, its sample, and whether it was simulated."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -39,12 +39,17 @@ def source_column(table: Table, settings: Settings) -> str | None:
     if settings.group:
         off = settings.group.casefold() == "none" and table.find(settings.group) is None
         return None if off else table.column(settings.group)
-    free = _free_columns(table, settings)
-    if named := _named_like(_SOURCE, free, table):
-        return named[0]
-    sample = _first_rows(table)
-    texts = [x for x in free if not _LABEL.fullmatch(_words(x)) and not sample.is_numeric(x)]
-    return next((column for column in texts if _holds_sources(sample.text(column))), None)
+    return next(columns_like_sources(table, settings), None)
+
+
+def columns_like_sources(table: Table, settings: Settings) -> Iterator[str]:
+    """Yield the columns that are headed as sources, and then those whose texts are."""
+    free, sample = _free_columns(table, settings), _first_rows(table)
+    yield from (named := _named_like(_SOURCE, free, table))
+    for column in free:
+        unnamed = column not in named and not _LABEL.fullmatch(_words(column))
+        if unnamed and not sample.is_numeric(column) and _holds_sources(sample.text(column)):
+            yield column
 
 
 def label_column(table: Table, settings: Settings) -> str | None:

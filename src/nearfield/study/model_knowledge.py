@@ -114,9 +114,7 @@ def _trials(model: Model, unmatched: np.ndarray) -> tuple[list[int], np.ndarray]
         return [], np.empty((1, 0))
     names = ", ".join(f'"{model.space.names[column]}"' for column in lacking)
     if len(lacking) > 1 or model.space.features[lacking[0]].kind != "number":
-        raise InputError(
-            f"The model in `start_from` needs {names}. Make them features of this study, so named."
-        )
+        raise InputError(f"The model in `start_from` needs {names}. Make them features of this study, so named.")
     warn(f"The model in `start_from` takes {names}, which is no feature of this study. It is held at one value.")
     ends = np.tile(np.nan_to_num(ranges.high), (2, 1))
     ends[0, lacking] = ranges.low[lacking]

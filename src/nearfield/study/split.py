@@ -7,7 +7,14 @@ import pandas as pd
 
 from nearfield.model.dataset import Dataset
 from nearfield.models.fitting import Folds
-from nearfield.validation.splits import FEWEST_SOURCES, MOST_MATRIX_SAMPLES, clusters, materials, samples, separate_folds
+from nearfield.validation.splits import (
+    FEWEST_SOURCES,
+    MOST_MATRIX_SAMPLES,
+    clusters,
+    materials,
+    samples,
+    separate_folds,
+)
 
 MATRIX_FOLDS = 10
 

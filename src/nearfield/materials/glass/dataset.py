@@ -53,7 +53,7 @@ def survey_glasses(table: Table, settings: GlassSettings) -> Dataset:
 
 
 def _read_glasses(response: Response, settings: GlassSettings) -> Dataset:
-    table = response.table
+    table = replace(response.table, column_set=settings.composition)
     reader, composition = _reader(table, settings)
     data = _replicates_share_history(response.dataset(settings, reader, reader.read(table, settings.basis)), table)
     if (total := np.median(composition.totals)) < 100 - ROUNDING_TOLERANCE:
@@ -82,7 +82,7 @@ def _reader(table: Table, settings: GlassSettings) -> tuple[GlassReader, Composi
     oxides = [Feature(oxide, "fraction") for oxide in sorted({*composition.oxides, *lump})]
     features = oxides + [describe_column(table, column) for column in conditions]
     space = GlassSpace(features, settings.fractions, composition.basis)
-    return GlassReader(space, [*targets, *conditions]), composition
+    return GlassReader(space, [*targets, *conditions], column_set=composition.column_set), composition
 
 
 def _replicates_share_history(data: Dataset, table: Table) -> Dataset:
