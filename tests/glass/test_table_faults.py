@@ -43,6 +43,8 @@ HEAD, A, B = "glass,SiO2,Na2O,PCT\n", "A,80,20,1.5\n", "B,70,30,2.5\n"
         f"Compositions in wt% (series 1) and mol% (series 2)\n{HEAD}{A}{B}",
         "Compositions (mol%)\nSiO2 (wt%),Na2O (wt%)\n80,20\n",
         "SiO2,Na2O,notes\n80,20,\n70,30,composition in mole percent\n",
+        *(f"{title}\n{HEAD}{A}{B}" for title in ("Basis: molar", "Campaign 2024 mol%", "Nominal (mol)")),
+        "SiO2,Na2O,all in mol%\n80,20,\n",
         f"Compositions (cation %)\n{HEAD}{A}{B}",
     ],
 )
@@ -56,6 +58,11 @@ def test_a_stated_basis_is_never_overruled(read, source):
 )
 def test_a_share_of_something_else_is_no_basis(read, title):
     assert read(f"{title}\n{HEAD}{A}{B}")["SiO2"].tolist() == [80, 70]
+
+
+def test_a_unit_before_its_value_is_not_an_oxides():
+    frame = pd.DataFrame({"SiO2": [80], "Na2O": [20], "unit": ["g/L"], "PCT": [1.5]})
+    assert read_table(frame, known=mentions_component).columns == ["SiO2", "Na2O", "PCT (g/L)"]
 
 
 def test_a_heading_over_the_oxides_gives_the_basis():
@@ -74,6 +81,10 @@ def test_total_iron_counts_once(read):
 def test_iron_is_settled_row_by_row(read, total):
     glasses = read(f"SiO2,Fe2O3,FeO,{total}\n96,2.222,2,4\n96,,,4\n96,,2,4\n96,2.222,,4\n96,2.222,2,\n")
     assert_allclose(glasses[["Fe2O3", "FeO"]], [[2.222, 2], [0, 4], *[[2.222, 2]] * 3], atol=1e-3)
+
+
+def test_total_iron_in_a_set_of_columns(read):
+    assert read("SiO2 XRF,FeOT XRF,Fe2O3 XRF\n96,4,2.222\n")["FeO"][0] == pytest.approx(2, abs=1e-3)
 
 
 def test_iron_by_mole_and_by_footnote(read):

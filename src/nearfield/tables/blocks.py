@@ -27,7 +27,7 @@ def without_side_tables(table: Table, blocks: list[list[str]]) -> Table:
 
 
 def _is_apart(table: Table, block: list[str], filled: np.ndarray, main: list[str], main_rows: np.ndarray) -> bool:
-    rows = filled.any(axis=1)
+    rows = np.asarray(filled.any(axis=1))
     if len(block) < 2 or not rows.any():
         return False
     if (rows & ~main_rows).sum() > 1 and (rows & main_rows).any() and main[0] == table.columns[0]:

@@ -15,8 +15,8 @@ from nearfield.tables.headers import is_uncertainty, is_unit, split_header
 from nearfield.tables.layout import Known, filled, find_header, is_note, is_transposed, transpose
 from nearfield.tables.limits import EXACT_ECHO_CELLS, MAX_CELLS, check_cells
 from nearfield.tables.notation import find_notations
+from nearfield.tables.noted_units import ends_in_unit, with_units_of_notes
 from nearfield.tables.places import column_letters, duplicate_header, error_at, ragged_row
-from nearfield.tables.stated_units import with_units_of_notes
 from nearfield.tables.summaries import names_statistic
 from nearfield.tables.table import Edit, Table
 from nearfield.tables.writing import unguard
@@ -144,7 +144,7 @@ class _Body:
         alone = (len(cells) == 1 and row[0] != "") or (len(row) != width and str(row[0]).startswith("#"))
         over_numbers = [cell for cell, first in zip(row, self.first_data, strict=False) if is_number(first)]
         has_unit = any(_is_lone_unit(str(cell)) for cell in over_numbers) or (
-            bool(over_numbers) and any(_SHARE.search(cell) or _ends_in_unit(cell) for cell in cells if is_label(cell))
+            bool(over_numbers) and any(_SHARE.search(cell) or ends_in_unit(cell) for cell in cells if is_label(cell))
         )
         is_heading = len(cells) == 1 and is_note(row) and any(map(is_number, self.first_data))
         return (alone and is_note(row)) or is_heading or has_unit or (bool(over_numbers) and names_statistic(cells[0]))
@@ -175,7 +175,3 @@ def _is_figure(cell: object) -> bool:
 
 def _is_lone_unit(text: str) -> bool:
     return is_unit(text) and len(text.split()) < 3 and not split_header(text)[1] and not re.match(r"[<>\d]", text)
-
-
-def _ends_in_unit(text: str) -> bool:
-    return is_unit(split_header(text)[1] or "")

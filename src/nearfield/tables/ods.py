@@ -50,7 +50,7 @@ def _raises(properties: Element) -> bool:
 
 
 def _runs(cell: Element, raised: set[str]) -> Runs:
-    runs = []
+    runs: Runs = []
     for paragraph in cell.findall("{*}p"):
         runs.append((f" {paragraph.text or ''}" if runs else paragraph.text or "", False))
         for span in paragraph:

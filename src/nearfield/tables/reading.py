@@ -46,7 +46,7 @@ def read_table(
     if isinstance(source, Table):
         return source
     table = _read_frame(source) if isinstance(source, pd.DataFrame) else _read_file(source, sheet, known)
-    table = settle_summaries(with_units_of_cells(_without_raised_marks(table)), every_row, known)
+    table = settle_summaries(with_units_of_cells(_without_raised_marks(table), known), every_row, known)
     for frame in (table.cells, table.typed):
         if frame is not None:
             frame.attrs = {AS_TYPED: list(frame.columns)}

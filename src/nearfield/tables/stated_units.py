@@ -1,4 +1,4 @@
-"""Units that stand elsewhere than in a header: in a column of their own, in the cells, or in a title or note."""
+"""Units that stand elsewhere than in a header: in a column of their own, or in the cells."""
 
 import re
 from collections import Counter
@@ -10,65 +10,28 @@ import pandas as pd
 from nearfield.errors import InputError
 from nearfield.tables.cells import plain, read_number, read_text
 from nearfield.tables.headers import header_key, is_uncertainty, is_unit, split_header
+from nearfield.tables.layout import Known
 from nearfield.tables.table import Edit, Table
-from nearfield.tables.units import convert, is_known_unit, same_unit
+from nearfield.tables.units import convert, is_convertible, is_known_unit, same_unit
 
 _UNIT_WORD = re.compile(r"(?<![a-z])(?:units?(?: of(?: measure\w*)?| for)?|uom|einheit|unités?)(?![a-z])", re.I)
 # Sample names run 1C, 2C, so a unit of one letter needs its space.
 _WITH_UNIT = re.compile(r"([<>≤≥]? ?[+-]?[\d.]+(?:[eE][+-]?\d+)?)(?: |(?=[^\W\d]\D|°))([^\W\d].*|°.+)")
-_STATES = r"(?: values?)?(?: is| are)?(?: given| measured| reported| expressed)?(?:,? in | ?[(\[]|: | / )([^,;)\]]+)"
 _BASIS = re.compile(r"(wt|mass|weight|mole?)\W*(%|fraction|percent)|%\W*(wt|w/w|mol)", re.IGNORECASE)
 _SAMPLED_ROWS = 2000
 
 
-def with_units_of_cells(table: Table) -> Table:
+def with_units_of_cells(table: Table, known: Known) -> Table:
     """Return the table with the units in its cells, and in columns of units, moved to the headers and made alike."""
     for column in [name for name, kind in table.cells.dtypes.items() if kind.kind == "O"]:
         if column in table.cells and column not in table.ambiguous:
             distinct = {cell for cell in table.cells[column].iloc[:_SAMPLED_ROWS].tolist() if isinstance(cell, str)}
             texts = {text for text in map(read_text, distinct) if text}
-            if _holds_units(column, texts):
-                table = _apply_unit_column(table, column)
+            if _holds_units(column, set(map(_bare_unit, texts))):
+                table = _apply_unit_column(table, column, known)
             elif _holds_quantities(texts):
                 table = _split_quantities(table, column)
     return table
-
-
-def with_units_of_notes(table: Table, among_rows: dict[int, str]) -> Table:
-    """Return the table with a unit such as "time in hours" taken from a title or note, or with its contradiction."""
-    for column in table.columns if table.titles else []:
-        name, own = split_header(column)
-        around = [unit for text in table.titles if text not in among_rows.values() for unit in _stated(name, text)]
-        among = [(row, unit) for row, text in among_rows.items() for unit in _stated(name, text)]
-        if not (around or among) or not table.is_numeric(column):
-            continue
-        unit = own if own and is_known_unit(own) else next(iter(around), None)
-        clashes: list[tuple[int | None, str]] = [each for each in among if not (unit and same_unit(each[1], unit))]
-        if own and unit == own:
-            clashes += [] if any(same_unit(other, own) for other in around) else [(None, other) for other in around]
-        else:
-            clashes += [(None, other) for other in around if unit and not same_unit(other, unit)]
-        if clashes:
-            cause = f"a title or note gives it in {clashes[0][1]}, and its header in {unit or 'no unit'}."
-            table = table.with_fault(column, clashes[0][0], f"{cause} Give all rows one unit, and state that one.")
-        elif unit and not own:
-            edit = Edit(
-                "changed", None, column, f"is in {unit}, as a title or note says", "Or put a unit in its header."
-            )
-            table = table.changed(column, table.cells[column], [edit], f"{column} ({unit})")
-    return table
-
-
-def _stated(name: str, text: str) -> list[str]:
-    if name.lower() not in text.lower():
-        return []
-    flags = re.IGNORECASE if len(name) > 2 else re.NOFLAG
-    units = []
-    for match in re.finditer(rf"(?<![\w/]){re.escape(name)}{_STATES}", text, flags):
-        words = match[1].rstrip(". ").split()
-        phrases = [" ".join(words[:count]) for count in (3, 2, 1)]
-        units += [unit for unit in phrases if unit != "c" and is_unit(unit) and is_known_unit(unit)][:1]
-    return units
 
 
 def _holds_units(header: str, texts: set[str]) -> bool:
@@ -96,19 +59,24 @@ def _owner_named(header: str) -> str:
     return _UNIT_WORD.sub("", header).strip(" _-.,:()[]") if _UNIT_WORD.search(header) else ""
 
 
-def _apply_unit_column(table: Table, column: str) -> Table:
-    units, position = table.text(column), table.columns.index(column)
-    measured = [name for name in table.columns if table.is_numeric(name) and table.cells[name].notna().any()]
+def _bare_unit(text: str) -> str:
+    return re.sub(r"^in |^\((.*)\)$|^\[(.*)\]$", r"\1\2", text)
+
+
+def _apply_unit_column(table: Table, column: str, known: Known) -> Table:
+    units, position = np.array(list(map(_bare_unit, table.text(column).tolist()))), table.columns.index(column)
+    measured = [name for name in table.columns if table.is_numeric(name)]
     values = [name for name in measured if not _is_error_bar(name)]
     named = [name for name in values if header_key(split_header(name)[0]) == header_key(_owner_named(column))]
-    before = [name for name in table.columns[:position] if name in values or name not in measured][-1:]
-    beside = [name for name in before + table.columns[position + 1 : position + 2] if name in values]
-    fitting = [name for name in beside if _suits(split_header(name)[1], units)]
-    owner = next(iter(named + fitting), None)
+    left = [name for name in table.columns[:position] if name in values][-1:]
+    right = [name for name in table.columns[position + 1 : position + 2] if name in values]
+    beside = [name for name in left + right if _suits(name, str(units[units != ""][0]), known)]
     likelier = [] if named else [name for name in values if _evens_out(table, name, units)]
+    owner = next(iter(named + [name for name in beside if name in likelier] + beside), None)
     if owner is None or (likelier and owner not in likelier):
-        for name in likelier + ([owner] if owner else beside):
-            cause = f'may be in the units of column "{column}". Head that "{name} unit" if it is, or after the other.'
+        for name in likelier + ([owner] if owner else left):
+            remedy = f'Head that after the column that it describes, as in "{split_header(name)[0]} unit".'
+            cause = f'may be in the units of column "{column}". {remedy}'
             table = table.with_fault(name, None, cause)
         return table
     following = table.columns[table.columns.index(owner) + 1 :][:1]
@@ -122,12 +90,12 @@ def _is_error_bar(header: str) -> bool:
     return is_uncertainty(header) or is_uncertainty(re.split(r"[ _]", header)[-1])
 
 
-def _suits(own: str | None, units: np.ndarray) -> bool:
-    """A neighbour whose header has a unit of another quantity is not the one meant."""
-    try:
-        return not own or not is_known_unit(own) or convert(1, str(units[units != ""][0]), own) is not None
-    except InputError:
-        return False
+def _suits(column: str, unit: str, known: Known) -> bool:
+    """A neighbour is not the one meant if it has a unit of another quantity, or is known only without this one."""
+    own = split_header(column)[1]
+    if own and is_known_unit(own):
+        return is_convertible(unit, own)
+    return not (known and known(column) and not known(f"{column} ({unit})"))
 
 
 def _evens_out(table: Table, column: str, units: np.ndarray) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ _ANY_NAME = re.compile(_WHOLE_LABEL.format(f"{_CENTRAL}|{_OTHER}"), re.IGNORECAS
 _CENTRAL_NAME = re.compile(_WHOLE_LABEL.format(_CENTRAL), re.IGNORECASE)
 _WORD = re.compile(rf"(?<![^\W\d_])(?:{_CENTRAL}|min(imum)?|max(imum)?)(?![^\W\d_])", re.IGNORECASE)
 
-Statistic = Callable[..., np.ndarray]
+Statistic = Callable[..., Any]
 _COMPUTED: list[tuple[str, Statistic]] = [
     ("mean", np.nanmean),
     ("standard deviation", partial(np.nanstd, ddof=1)),

@@ -31,7 +31,7 @@ class _Meaning(NamedTuple):
 def _registry() -> Any:
     import pint
 
-    registry = pint.UnitRegistry()
+    registry: Any = pint.UnitRegistry()
     for definition in DEFINITIONS:
         registry.define(definition)
     return registry
@@ -99,12 +99,18 @@ def is_known_unit(text: str) -> bool:
         return False
 
 
-def same_unit(first: str, second: str) -> bool:
-    """Return whether two texts spell one unit, as "g/L" and "g l-1" do."""
+def is_convertible(unit: str, to: str) -> bool:
+    """Return whether both texts are units of one quantity."""
     try:
-        return bool(np.allclose(convert([1, 2], first, second), [1, 2]))
+        convert(1, unit, to)
     except InputError:
         return False
+    return True
+
+
+def same_unit(first: str, second: str) -> bool:
+    """Return whether two texts spell one unit, as "g/L" and "g l-1" do."""
+    return is_convertible(first, second) and bool(np.allclose(convert([1, 2], first, second), [1, 2]))
 
 
 def convert(values: ArrayLike, unit: str, to: str) -> np.ndarray:

@@ -92,7 +92,7 @@ class _Parts:
 
     def raised_strings(self) -> dict[str, Runs]:
         content = self._read("sharedStrings")
-        strings = fromstring(content) if b"superscript" in content else []
+        strings = fromstring(content if b"superscript" in content else b"<none/>")
         return {str(number): runs for number, string in enumerate(strings) if (runs := _runs(string))}
 
     def _read(self, kind: str) -> bytes:

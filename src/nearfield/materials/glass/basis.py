@@ -10,7 +10,8 @@ _SEARCHED_CELLS = 1000
 _KIND = r"(?:wt|w|weight|mass|mol|mole|molar|at|atom|atomic|cat|cation)"
 _SHARE = re.compile(
     rf"""(?<![a-z])(?:{_KIND}[.\s_-]*(?:%|pct|per\ ?cent\w*|fractions?|basis|(?=composition|ratios?\b))
-    | %[\ (]*(?:by\ )?(?:wt|w/w|m/m|weight|mass|mole?)(?![a-z])(?!\ loss) | by\ (?:weight|mass|moles?)\b)""",
+    | %[\ (]*(?:by\ )?(?:wt|w/w|m/m|weight|mass|mole?)(?![a-z])(?!\ loss) | by\ (?:weight|mass|moles?)\b
+    | (?<=\()(?:wt|mol)\.?(?=\)) | basis\W+(?:is\ )?(?:wt|weight|mass|mol|moles?|molar)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _OF_COMPOSITION = re.compile(r"compos|oxide|zusammensetzung|component", re.IGNORECASE)
@@ -18,7 +19,7 @@ _OF_COMPOSITION = re.compile(r"compos|oxide|zusammensetzung|component", re.IGNOR
 _NEUTRAL = re.compile(
     r"""all|the|these|this|those|rows?|below|above|following|from|here|on|now|next|values?|amounts?|data|numbers|units?
     |are|is|given|expressed|reported|in|as|of|a|an|and|notes?|nb|tables?|series|sets?|groups?|campaigns?|matrix|sheet
-    |second|new|lab|glass|glasses|melt|melts|melted|nominal|target|targeted|batch|batched|analy[sz]ed|analysis|measured
+    |second|new|compositions?|basis|lab|glass|glasses|melt|melts|melted|nominal|target|targeted|batch|batched|analy[sz]ed|analysis|measured
     |normali[sz]ed|actual|chemical|xrf|icp|epma|contents?|concentrations?|[a-z]|[ivx]+""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -69,16 +70,15 @@ def bases_in_text(text: str, measured: list[str]) -> list[tuple[str, bool]]:
         before = re.split(r";|\. (?=[A-Z]\w+ )", text[start : match.start()])[-1]
         after = "" if match is not matches[-1] else re.split(r"[;,)]|\. ", text[match.end() :])[0]
         start, words = match.end(), f"{before} {after}"
+        neutral = all(_NEUTRAL.fullmatch(word) for word in re.findall(r"[^\W\d_]+", words))
         # In "2 mol% ZrO2" and "converted from wt%", the share is not that of the table's numbers.
-        is_amount = re.search(r"(?<![\w.])\d[\d.]* ?$", before)
-        if (is_amount and not re.search(r"(?i)(table|series|set|sheet) \d+\.? $", before)) or before.endswith("from "):
+        if (re.search(r"(?<![\w.])\d[\d.]* ?$", before) and not neutral) or before.endswith("from "):
             continue
         is_other = _OF_SOMETHING_ELSE.search(words) or any(
             re.search(rf"\b{re.escape(name)}\b", words, re.IGNORECASE) for name in measured
         )
         names_it = _OF_COMPOSITION.search(" ".join(re.findall(r"\w+", before)[-4:] + re.findall(r"\w+", after)[:2]))
         if names_it or not is_other:
-            neutral = all(_NEUTRAL.fullmatch(word) for word in re.findall(r"[^\W\d_]+", words))
             found.append((stated_basis(match[0]) or _other_basis(match[0]), bool(names_it) or neutral))
     return found
 
@@ -91,11 +91,16 @@ def _names_oxide(header: str) -> bool:
     return any(component(word) for word in [header, *re.split(r"[ _(]", header)] if len(word) > 2)
 
 
+def _is_note(table: Table, header: str) -> bool:
+    """A remark such as "all in mol%" may stand in the row of headers, over nothing."""
+    return bool(_SHARE.search(header)) and not (table.text(header) != "").any()
+
+
 def _bases_of_column(table: Table, header: str, is_oxide: bool, is_first: bool) -> list[str]:
     if is_oxide or is_total(header):
         return [basis for basis in [stated_basis(header)] if basis]
     # A column of numbers headed "mass" or "wt%" is a measurement. In a table's corner, such a header is the basis.
-    if table.is_numeric(header) and not (table.transposed and is_first):
+    if table.is_numeric(header) and not (table.transposed and is_first) and not _is_note(table, header):
         return []
     texts = [header] if names_composition(header) else []
     cells = [cell for cell in table.cells[header].unique()[:_SEARCHED_CELLS] if isinstance(cell, str)]

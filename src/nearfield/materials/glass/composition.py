@@ -101,7 +101,7 @@ def read_composition(
     totals = np.sum(list(amounts.values()), axis=0)
     to_percent = 100 if len(table) and np.median(totals[totals > 0] if totals.any() else totals) < 10 else 1
     if iron_totals:
-        given = {header: _read_amounts(table, formulas[header], header, changes) for header in iron_totals}
+        given = {x: (formulas[x], _read_amounts(table, formulas[x], x, changes)) for x in iron_totals}
         iron, notes = split_iron(table, amounts, given, basis, _IRON_ROUNDING / to_percent)
         amounts, columns = amounts | iron, columns | {x: columns.get(x, iron_totals[0]) for x in iron}
         for row, text in notes.items():

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from nearfield.materials.glass.oxides import Basis, component, is_total_iron, molar_mass
+from nearfield.materials.glass.oxides import Basis, is_total_iron, molar_mass
 from nearfield.tables import Table
 
 IRON_OXIDES = ("Fe2O3", "FeO")
@@ -35,17 +35,22 @@ def total_iron_columns(table: Table, formulas: dict[str, str]) -> list[str]:
 
 
 def split_iron(
-    table: Table, amounts: dict[str, np.ndarray], totals: dict[str, np.ndarray], basis: Basis, rounding: float
+    table: Table,
+    amounts: dict[str, np.ndarray],
+    totals: dict[str, tuple[str, np.ndarray]],
+    basis: Basis,
+    rounding: float,
 ) -> tuple[dict[str, np.ndarray], dict[int, str]]:
-    """Return Fe2O3 and FeO, and a note by row, from the `amounts` of each oxide and the `totals` by header.
+    """Return Fe2O3 and FeO, and a note by row, from the `amounts` of each oxide and the `totals`.
+
+    Those are by header, each with the oxide that it is given as.
 
     A row with both oxides keeps them. With one, the other is the rest of the total. With neither, the total counts.
     """
     per_atom = {x: (molar_mass(x) if basis == "wt" else 1) / _IRON_ATOMS[x] for x in IRON_OXIDES}
     iron = {x: amounts.get(x, np.zeros(len(table))) / per_atom[x] for x in IRON_OXIDES}
     notes = {}
-    for header, values in totals.items():
-        own = component(header) or "Fe2O3"
+    for header, (own, values) in totals.items():
         total, stated = values / per_atom[own], iron["Fe2O3"] + iron["FeO"]
         rest = np.where(total > 0, total - stated, 0)
         tolerance = _RELATIVE_TOLERANCE * total + rounding / per_atom[own]

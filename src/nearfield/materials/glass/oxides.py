@@ -50,7 +50,7 @@ _AMOUNT = re.compile(r"%|(?<![a-z])(?:pct|per ?cent(?:age)?|frac(?:tion)?|conten
 _TRACE_UNIT = re.compile(r"(?<![a-z])(?:pp[mb]w?|[mμu]g/k?g|g/kg|at\.? ?%|cat(?:ion)? ?%)", re.I)
 _TOTAL_IRON = re.compile(
     r"(?:(?:t|σ|∑|tot|total|sum)(?: (?:iron|fe))?(?: as)? ?|fe ?(?:t|tot|total) as )(?P<after>fe2o3|feo)"
-    r"|(?P<before>fe2o3|feo) ?(?:t|tot|total|total (?:iron|fe)|ges|gesamt)"
+    r"|(?P<before>fe2o3|feo) ?(?:t|tot|total|(?:as )?(?:total|all) (?:iron|fe)|ges|gesamt)"
 )
 _LOSS = re.compile(r"l ?o ?i|loss( on ignition)?|moisture|water|volatiles?|toc|tic", re.IGNORECASE)
 _LOOK_ALIKES = str.maketrans("01i", "oll")
@@ -80,7 +80,9 @@ def component(header: str) -> str | None:
 
 def is_total_iron(header: str) -> bool:
     """Return whether the header gives all of the iron as one oxide, like FeOT or "total Fe as Fe2O3"."""
-    return _TOTAL_IRON.fullmatch(_bare(header).lower()) is not None
+    words = _bare(header).lower().split()
+    # One more word may name the set of columns, such as "analysed".
+    return any(_TOTAL_IRON.fullmatch(" ".join(part)) for part in (words, words[1:], words[:-1]))
 
 
 def qualified_component(header: str) -> tuple[str, str] | None:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nearfield.materials.glass.composition import ROUNDING_TOLERANCE, Composition, convert_basis, read_composition
+from nearfield.materials.glass.composition import Composition, convert_basis, read_composition
 from nearfield.materials.glass.oxides import Basis, mentions_component, molar_masses
+from nearfield.materials.glass.totals import ROUNDING_TOLERANCE
 from nearfield.model.reader import ColumnReader, Rows
 from nearfield.models.features import FeatureSpace
 from nearfield.tables import Table
