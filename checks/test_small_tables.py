@@ -36,7 +36,7 @@ def test_intervals_hold_and_passes_are_right_on_simulated_matrices(count, trials
         usable += model.evidence.beats_constant
     print(f"\n{count} glasses: coverage {np.mean(coverages):.3f}, usable {usable}/{trials}, wrong {wrong}/{passes}")
     assert 0.87 <= np.mean(coverages) <= 0.98
-    assert 0 < passes and wrong <= 0.1 * passes
+    assert passes > 0 and wrong <= 0.1 * passes
 
 
 @pytest.mark.parametrize("count", [15, 30])
@@ -55,7 +55,7 @@ def test_intervals_hold_and_passes_are_right_for_real_laboratories(count):
             passes, wrong, trials = passes + len(passed), wrong + (passed[target] > limit).sum(), trials + 1
     print(f"\n{count} glasses of {trials} real laboratories: coverage {np.mean(held):.3f}, wrong {wrong}/{passes}")
     assert 0.85 <= np.mean(held) <= 0.98
-    assert 0 < passes and wrong <= 0.1 * passes
+    assert passes > 0 and wrong <= 0.1 * passes
 
 
 def test_shuffled_responses_are_vetoed():

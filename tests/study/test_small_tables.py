@@ -92,5 +92,5 @@ def test_a_source_gets_its_offset_and_a_narrower_interval(glasses, tmp_path):
     assert np.mean(np.log(own["predicted"]) - truth) == pytest.approx(0.4, abs=0.07)
     assert np.log(own["upper"] / own["lower"]).median() < 0.5 * np.log(new["upper"] / new["lower"]).median()
     assert new["nearest_name"].iloc[2] == "G2 (lab 2)"
-    with pytest.raises(nearfield.InputError, match='no source "lab Z". It has "lab 0"'):
+    with pytest.raises(nearfield.InputError, match=r'no source "lab Z"\. It has "lab 0"'):
         nearfield.predict(tmp_path, glasses, basis="wt", source="lab Z")

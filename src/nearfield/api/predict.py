@@ -11,6 +11,8 @@ from nearfield.model.reader import Rows
 from nearfield.notices import command, note, warn
 from nearfield.options import About, CompositionSet, GivenBasis, Level, OutFile, Sheet, TableArgument, TableSource
 from nearfield.parallel import workers
+from nearfield.study.identity import label_column
+from nearfield.study.settings import Settings
 from nearfield.tables import Table, read_table, split_header
 from nearfield.tables.answers import with_results
 from nearfield.tables.table import quoted
@@ -38,7 +40,7 @@ def predict(
     the model's table, unless `source` names one that is. The closest measured row is given as `nearest_row`,
     `nearest_name` and `nearest_value`. A study of several targets gives them all for each, after the target's name.
     """
-    models = {name: _as_asked(each, basis, composition, source) for name, each in load_models(model).items()}
+    models = {name: as_asked(each, basis, composition, source) for name, each in load_models(model).items()}
     given = _read(table, list(models.values()), sheet, composition)
     used, answers = [], []
     for name, loaded in _answerable(models, given).items():
@@ -51,9 +53,9 @@ def predict(
         if outside := int((~predictions["in_domain"]).sum()):
             domain = f"the domain of {name}" if name else "the model's domain"
             warn(f"{outside} of {len(given)} rows are outside {domain}. The column {prefix}note says why.")
-        used += _used_columns(loaded, given, rows)
+        used += used_columns(loaded, given, rows)
         answers.append(predictions.add_prefix(prefix))
-    _note_unused(given, used)
+    note_unused(given, used)
     return with_results(given, pd.concat(answers, axis=1), out, inputs=[table, model_path(model)])
 
 
@@ -66,12 +68,12 @@ def read_for_model(
     composition: str | None = None,
 ) -> tuple[Model, Table, Rows]:
     """Load a model, for one `source` if that is given, pass on its cautions, and read a table's features for it."""
-    loaded = _as_asked(load_model(model), basis, composition, source)
+    loaded = as_asked(load_model(model), basis, composition, source)
     for caution in loaded.cautions:
         warn(caution)
     given = _read(table, [loaded], sheet, composition)
     rows = loaded.reader.read(given, basis)
-    _note_unused(given, _used_columns(loaded, given, rows))
+    note_unused(given, used_columns(loaded, given, rows))
     return loaded, given, rows
 
 
@@ -82,7 +84,8 @@ def _read(table: TableSource, models: list[Model], sheet: str | None, compositio
     return read_table(table, sheet=sheet, known=known, every_row=True, column_set=composition)
 
 
-def _as_asked(model: Model, basis: str | None, composition: str | None, source: str | None) -> Model:
+def as_asked(model: Model, basis: str | None, composition: str | None, source: str | None) -> Model:
+    """Return the model for this `source`, and refuse the settings that mean nothing to it."""
     has_composition = any(model.space.shown_units[column] for column in model.space.columns("fraction"))
     for name, value in (("basis", basis), ("composition", composition)):
         if value is not None and not has_composition:
@@ -108,10 +111,11 @@ def _lacking_conditions(model: Model, table: Table) -> list[str]:
     return [name for name in conditions if not (table.find(name) or table.find(split_header(name)[0]))]
 
 
-def _used_columns(model: Model, table: Table, rows: Rows) -> list[str]:
+def used_columns(model: Model, table: Table, rows: Rows) -> list[str]:
     return rows.columns or [column for column in table.columns if model.reader.knows(column)]
 
 
-def _note_unused(table: Table, used: list[str]) -> None:
-    if unused := table.unused(used):
+def note_unused(table: Table, used: list[str]) -> None:
+    """List the columns that the answers owe nothing to. That of the rows' names goes without saying."""
+    if unused := table.unused([*used, label_column(table, Settings()) or ""]):
         note(f"Not used by the model: {quoted(unused)}.", file=table.name)

@@ -176,10 +176,11 @@ class Model:
         names = data.labels[positions].astype(object)
         if data.sources is not None and data.source_names:
             names += sources[data.sources[positions]]
+        values = self.target.natural(data.y[positions])
         return {
             "nearest_row": data.rows[positions],
             "nearest_name": names + bounds[data.censoring[positions]],
-            "nearest_value": self.target.natural(data.y[positions]),
+            "nearest_value": values.round() if self.target.transform == "logit" else values,
         }
 
     def _filled(self, X: np.ndarray) -> np.ndarray:

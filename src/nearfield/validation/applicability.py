@@ -47,7 +47,7 @@ class Applicability:
         shown = self.space.shown(X)
         for column, feature in reversed(list(enumerate(self.space.features))):
             values, low, high = shown[:, column], self.low[column], self.high[column]
-            span = f"{low:.3g} to {high:.3g} {self.space.shown_units[column]}".strip()
+            span = f"{_rounded(low)} to {_rounded(high)} {self.space.shown_units[column]}".strip()
             problem = "has a value that the model never saw"
             if feature.kind != "category":
                 problem = f"is outside the model's range, {span}"
@@ -55,3 +55,8 @@ class Applicability:
             if not self.gaps_allowed[column]:
                 reasons[np.isnan(values)] = f"{feature.name} is empty, which it never was in the measured rows"
         return reasons
+
+
+def _rounded(value: float) -> str:
+    """Return three figures, or all of a whole number such as 1264."""
+    return f"{value:.0f}" if 999.5 <= abs(value) < 1e6 else f"{value:.3g}"
