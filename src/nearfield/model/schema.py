@@ -86,14 +86,8 @@ def from_data(root: Any, parts: Iterable[Part], fetch: Callable[[dict[str, str]]
         match data:
             case list():
                 return [revive(item) for item in data]
-            case {"kind": kind, **fields}:
-                if kind not in by_kind:
-                    raise UnknownPart(kind)
-                part, learnt = by_kind[kind], fields.pop("learnt", None)
-                built = resolve_name(part.home)(**revive_fields(part, part.arguments, fields))
-                if learnt is not None:
-                    vars(built).update(revive_fields(part, part.attributes, learnt))
-                return built
+            case {"kind": _}:
+                return build(**data)
             case {"float": text}:
                 return float(text)
             case {"dict": items}:
@@ -101,6 +95,15 @@ def from_data(root: Any, parts: Iterable[Part], fetch: Callable[[dict[str, str]]
             case dict():
                 return fetch(data)
         return data
+
+    def build(kind: str, learnt: dict[str, Any] | None = None, **fields: Any) -> Any:
+        if kind not in by_kind:
+            raise UnknownPart(kind)
+        part = by_kind[kind]
+        built = resolve_name(part.home)(**revive_fields(part, part.arguments, fields))
+        if learnt is not None:
+            vars(built).update(revive_fields(part, part.attributes, learnt))
+        return built
 
     def revive_fields(part: Part, names: dict[str, str], stored: dict[str, Any]) -> dict[str, Any]:
         if unknown := set(stored) - set(names):

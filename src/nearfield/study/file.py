@@ -35,13 +35,13 @@ def read_study_file(path: Path, migrate: Migration) -> tuple[str, Path, dict[str
     table = path.parent / content.table
     if content.table_sha256 and table.is_file() and _digest(table) != content.table_sha256:
         warn(f"{table} has changed since this study was last run, so the numbers may differ.", file=str(table))
-    settings = dict(content.model_extra or {})
+    material, settings = content.domain.lower(), dict(content.model_extra or {})
     if content.format == 1:
-        settings = migrate(content.domain, settings)
+        settings = migrate(material, settings)
     for key in ("jobs", "scheduler"):
         if settings.pop(key, None) is not None:
             note(f"{path}: `{key}` is not used. It belongs to one run, so give it to the command.", file=str(path))
-    return content.domain, table, settings
+    return material, table, settings
 
 
 def study_file_text(material: str, table: Path, folder: Path, settings: Settings, written: Path) -> str:
