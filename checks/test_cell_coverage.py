@@ -57,7 +57,7 @@ def test_coverage(receiver, noise, least, most):
         cell.receiver, np.arange(1, SAMPLES + 1) / SAMPLES * 6 * time_lag(cell.stack(DE, ALPHA))
     )
     found, outcomes = amounts_found(cell, DE, ALPHA, schedule), []
-    for _ in range(RUNS):
+    for _ in range(2 * RUNS):
         curve = pd.DataFrame({"time (s)": schedule.times, "cumulative (mol)": measured(noise, found, schedule, rng)})
         fit = fit_cell(curve, settings)
         De, alpha = fit.estimates["De"], fit.estimates["alpha"]

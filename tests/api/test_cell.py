@@ -6,7 +6,7 @@ import pytest
 import tomli_w
 
 from nearfield import InputError, fit_cell, fit_cells, plan_cell
-from nearfield.materials.clay.reader import Inputs
+from nearfield.materials.clay.row_inputs import Inputs
 from nearfield.tables import read_table, read_toml
 from nearfield.transport.cell.file import Cell
 from nearfield.transport.cell.run import Schedule, amounts_found

@@ -1,5 +1,7 @@
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from nearfield import diffusivity
@@ -48,6 +50,8 @@ def test_the_band_is_wider_where_the_model_leans_on_theory():
     ("options", "message"),
     [
         (["--dry-density", 1.6], "looks like g/cm³"),
+        (["--dry-density", "1800:1200"], "from:to"),
+        (["--dry-density", 1600, "--Kd", "1,2"], "2 values, for 1"),
         (["--dry-density", "nan"], "cannot be nan"),
         (["--dry-density", 2300, "--grain-density", 2200], "no pores"),
         (["--dry-density", 1600, "--temperature", 298], "looks like K"),
@@ -62,3 +66,30 @@ def test_bad_input(cli, options, message):
     outcome = cli("diffusivity", "Cl-", *options)
     assert outcome.code == 2
     assert message in outcome.err
+
+
+def test_the_measured_order_holds_in_kunigel():
+    found = diffusivity(["Cs+", "Sm3+", "HTO", "Ni2+", "I-", "CO3 2-"], 1800, clay="Kunigel V1").table["De (m²/s)"]
+    assert found.is_monotonic_decreasing
+
+
+def test_a_charge_of_minus_four_is_excluded_no_more_than_data_backs():
+    uranyl, chloride = (diffusivity(name, 1600) for name in ("UO2(CO3)3⁴⁻", "Cl-"))
+    assert (uranyl.charge, round(uranyl.molar_mass)) == (-4, 450)
+    assert chloride.De.value / 30 < uranyl.De.value < chloride.De.value < uranyl.De.upper
+    assert "assumed" in " ".join(uranyl.assumed)
+
+
+def test_ranges_give_a_table_and_kd_gives_da(cli):
+    options = ["--dry-density", "1200:1800:200", "--temperature", "25,60", "--Kd", "0,500 mL/g", "--json"]
+    table = pd.DataFrame(json.loads(cli("diffusivity", "HTO", "Cs+", *options).out)["tables"]["diffusivity"])
+    assert len(table) == 2 * 4 * 2
+    density, Kd = table["dry density (kg/m³)"], (table["species"] == "Cs+") * 0.5
+    np.testing.assert_allclose(table["alpha"], 1 - density / 2769 + density * Kd)
+    np.testing.assert_allclose(table["Da (m²/s)"], table["De (m²/s)"] / table["alpha"])
+    assert table["De (m²/s)"].iloc[-1] == diffusivity("Cs+", 1800, temperature=60).De.value
+
+
+def test_charge_and_dw_describe_any_other_species():
+    own, chloride = diffusivity("fulvic acid", 1600, charge=-1, Dw=2.033e-10), diffusivity("Cl-", 1600)
+    assert 10 * own.De.value / chloride.De.value == pytest.approx(1)

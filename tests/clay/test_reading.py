@@ -28,7 +28,7 @@ def inputs(data, X=None):
 def test_the_papers_symbols_name_its_sixteen_inputs():
     symbols = ["I", "T", "pH", "m", "A_ext", "ρ_d", "ρ_s", "ε_tot", "n_c", "D_w", "MW", "λ", "r", "z", "K_d", "α"]
     assert [read_header(symbol).name for symbol in symbols] == list(PAPER_INPUTS)
-    assert [read_header(text).name for text in ("t (d)", "Da", "log")] == [None] * 3
+    assert [read_header(text).name for text in ("t (d)", "Dp", "log")] == [None] * 3
 
 
 @pytest.mark.parametrize(
@@ -82,8 +82,9 @@ def test_impossible_input_is_named(columns, message):
 
 
 def test_an_apparent_diffusivity_is_not_taken_for_De():
+    assert load(table({"D apparent": DENSITIES * 1e-14}), target="D apparent").target.name == "Da"
     with pytest.raises(InputError, match="is not De"):
-        load(table({"Da (m2/s)": 1e-11}), target="Da")
+        load(table({"Dp (m2/s)": 1e-11}), target="Dp")
 
 
 def test_names_fill_in_properties_and_given_cells_win():
@@ -127,8 +128,10 @@ def test_moving_one_tied_feature_moves_the_others_in_the_users_units():
 def test_kd_and_alpha_are_features_only_on_request():
     simulated = simulate_clay().table
     assert (len(simulated), simulated["pH"].isna().sum()) == (838, 514)
-    assert load(simulated, paper=True).space.names == load(simulated, sorption=True).space.names == list(PAPER_INPUTS)
-    assert load(simulated).space.names == list(PAPER_INPUTS)[:-2]
+    assert (
+        load(simulated, paper=True).space.names == load(simulated, sorption=True).space.names[:16] == list(PAPER_INPUTS)
+    )
+    assert load(simulated).space.names == [*list(PAPER_INPUTS)[:-2], "hydrolysis pK", "anion exposure"]
     assert load(simulated, features=["Kd", "ρd"]).space.names == ["dry density", "Kd"]
 
 
@@ -148,9 +151,9 @@ def test_blank_species_and_unknown_clays_are_announced():
     assert "12 of 12 rows the clay is not known" in warnings
 
 
-def test_a_new_row_cannot_hide_its_sand_or_its_cation(caplog):
-    new = read_table(table({"clay": "MX-80", "exchangeable cation": ["Na", "Ca"] * 6, "sand (%)": 30}))
+def test_a_new_row_cannot_hide_its_filler_or_its_cation(caplog):
+    new = read_table(table({"clay": "MX-80", "exchangeable cation": ["Na", "Ca"] * 6, "quartz (%)": 30}))
     rows = load(table({"clay": "MX-80"})).reader.read(new)
     assert ["divalent" in reason for reason in rows.outside[:2]] == [False, True]
-    assert 'not used: "sand (%)"' in caplog.text
+    assert 'not used: "quartz (%)"' in caplog.text
     assert load(new.cells).reader.read(new).outside is None

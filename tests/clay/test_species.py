@@ -17,6 +17,10 @@ SPELLINGS = {
     "HCO3-": ["H14CO3-"],
     "CO3-2": ["CO3 2-", "14CO32-"],
     "Co+2": ["60Co", "Co2+"],
+    "UO2(CO3)3-4": ["UO2(CO3)3 4-", "UO2(CO3)34-", "[UO2(CO3)3]4-", "UO2(CO3)3^{4-}", "UO₂(CO₃)₃⁴⁻", "233UO2(CO3)3-4"],
+    "Pu(OH)4": ["Pu(IV)", "Pu(OH)4(aq)", "239Pu(IV)"],
+    "Pu+3": ["Pu3+", "Pu(III)", "Pu+++"],
+    "Zr4(OH)15+": ["Zr4(OH)15+"],
     "HSeO3-": ["Se(IV)", "75Se(IV)", "H75SeO3-"],
 }
 
@@ -28,7 +32,17 @@ def test_spellings(name, text):
 
 @pytest.mark.parametrize(
     ("text", "remedy"),
-    [("Re04-", "ReO4-"), ("79Se", "HSeO3-"), ("Cr(VI)", "CrO4-2"), ("Cs2+", "Cs"), ("Sr+", "Sr"), ("", "HTO")],
+    [
+        ("Re04-", "ReO4-"),
+        ("79Se", "HSeO3-"),
+        ("Cr(VI)", "CrO4-2"),
+        ("Cs2+", "Cs"),
+        ("Sr+", "Sr"),
+        ("", "HTO"),
+        ("Pu", "Pu.OH.4"),
+        ("UO2(CO3)3", "cannot have"),
+        ("UO2(CO3)3-", "cannot have"),
+    ],
 )
 def test_unknown_or_ambiguous_species_get_suggestions(text, remedy):
     with pytest.raises(InputError, match=remedy):
@@ -49,3 +63,13 @@ def test_clays():
     assert find_cation("Ba²⁺") == "Ba"
     with pytest.raises(InputError, match="Did you mean FEBEX"):
         find_clay("Febx")
+
+
+@pytest.mark.parametrize(("name", "mass"), [("Ca2UO2(CO3)3", 530.2), ("AmCit", 432.2), ("NpO2CO3-", 329.0)])
+def test_a_formula_gives_its_mass(name, mass):
+    assert find_species(name).weight == pytest.approx(mass, abs=0.3)
+
+
+def test_radii_are_on_one_scale():
+    radii = [find_species(name).radius for name in ("La", "Nd", "Am", "Sm", "Eu")]
+    assert radii == sorted(radii, reverse=True)

@@ -195,7 +195,7 @@ def _fit(tables: list[tuple[TableSource, str | None]], settings: TomlSource, lev
 
 def _expected(cell: Cell, De: float | None, alpha: float | None, Kd: float) -> tuple[float, float]:
     """Fill in De from the physics model, and α from Kd."""
-    from nearfield.materials.clay.diffusivity import estimate_diffusivity
+    from nearfield.materials.clay.estimate import estimate_diffusivity
 
     sample = cell.sample
     if not sample.dry_density or (De is None and not cell.species):

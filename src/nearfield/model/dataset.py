@@ -58,6 +58,8 @@ class Dataset:
     source_names: list[str] = field(default_factory=list)
     samples: np.ndarray | None = None
     columns: list[ColumnUse] = field(default_factory=list)
+    unscored: "Dataset | None" = None
+    """Rows whose target was worked out, not measured. Models are fitted on them too, and never scored on them."""
 
     def __len__(self) -> int:
         return len(self.y)

@@ -31,7 +31,7 @@ PARTS = [
         "measurements",
         "nearfield.model.dataset:Dataset",
         "reader target inputs=X values=y censoring rows labels replicates sources source_names samples",
-        unsaved="source_column notes warnings details columns",
+        unsaved="source_column notes warnings details columns unscored",
         neutral={"source_names": [], "samples": None},
     ),
     Part(

@@ -1,6 +1,6 @@
 """Fitting a plan's candidates on folds, and measuring their errors and intervals on the rows held out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,11 +26,26 @@ def fit_fold(
     steps: list[Any], candidates: dict[str, Any], data: Dataset, groups: np.ndarray, train: np.ndarray, test: np.ndarray
 ) -> FoldFit:
     """Fit on the rows `train` alone, and predict the rows `test`."""
-    predictors = fit_predictors(steps, candidates, data.take(train), groups[train])
+    predictors = fit_predictors(steps, candidates, *_training_rows(data, groups, train, test))
     if not len(test):
         return FoldFit(predictors, {})
     prepared = next(iter(predictors.values())).prepare(data.X[test])
     return FoldFit(predictors, {name: x.estimator.predict(prepared) for name, x in with_members(predictors).items()})
+
+
+def _training_rows(
+    data: Dataset, groups: np.ndarray, train: np.ndarray, test: np.ndarray
+) -> tuple[Dataset, np.ndarray]:
+    """Return the rows `train` and their groups, with the unscored rows that give no test row away."""
+    rows, extra = data.take(train), data.unscored
+    if extra is None:
+        return rows, groups[train]
+    by_source = data.sources is not None and np.array_equal(groups, data.sources)
+    codes = extra.sources if by_source and extra.sources is not None else groups.max() + 1 + extra.replicates
+    apart = ~np.isin(codes, groups[test]) & ~np.isin(extra.replicates, data.replicates[test])
+    added = vars(extra.take(apart))
+    joined = {name: np.concatenate([x, added[name]]) for name, x in vars(rows).items() if isinstance(x, np.ndarray)}
+    return replace(rows, **joined), np.concatenate([groups[train], codes[apart]])  # type: ignore[arg-type]
 
 
 def gather(fits: list[FoldFit], folds: Folds, lowest: float = -np.inf) -> dict[str, np.ndarray]:

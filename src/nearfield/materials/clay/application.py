@@ -8,11 +8,13 @@ import pandas as pd
 
 from nearfield.materials.clay.candidates import physics_baseline
 from nearfield.materials.clay.columns import only_column
-from nearfield.materials.clay.dataset import read_De, target_column
-from nearfield.materials.clay.inputs import DE
-from nearfield.materials.clay.reader import ClayReader, species_names
+from nearfield.materials.clay.inputs import TARGETS
+from nearfield.materials.clay.names import species_names
+from nearfield.materials.clay.reader import ClayReader
 from nearfield.materials.clay.settings import ClaySettings
+from nearfield.materials.clay.targets import find_target, read_quantity
 from nearfield.model.dataset import Dataset
+from nearfield.model.predictor import Predictor
 from nearfield.model.reader import Rows
 from nearfield.study.run import Study
 from nearfield.tables import convert, read_table
@@ -21,7 +23,8 @@ from nearfield.validation.scores import scores
 PHYSICS, ARCHIE = "physics model", "Archie's law"
 MOST_SPECIES = 9
 DRAWN_DENSITIES = (800.0, 2000.0)  # kg/m³, or the data's range if that is wider
-Predict = Callable[[np.ndarray], np.ndarray]
+Predict = Callable[[np.ndarray, pd.DataFrame], np.ndarray]
+"""Takes the features, and the physics model's own inputs of the same rows, which need not be features."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class External:
     species: np.ndarray
     features: Rows
     y: np.ndarray
+    further: pd.DataFrame
 
 
 def read_external(data: Dataset, settings: ClaySettings) -> External | None:
@@ -39,30 +43,34 @@ def read_external(data: Dataset, settings: ClaySettings) -> External | None:
     if settings.external is None:
         return None
     table = read_table(settings.external, known=data.reader.knows)
-    column = only_column(table, DE.name) or target_column(table, settings.target)
-    measured = read_De(table, column)
-    usable = ~np.isnan(measured.values) & (measured.censoring == 0)
+    entry = TARGETS[data.target.name]
+    column = only_column(table, entry.name) or find_target(table, settings.single_target or entry.name)[1]
+    measured = read_quantity(table, entry, column)
+    usable = (measured.values > 0) & (measured.censoring == 0)
     if not usable.any():
         raise table.error("has no measured value, so there is nothing to compare with.", column=column)
-    table, values = table.take(usable), convert(measured.values[usable], DE.unit, data.target.unit)
+    table, values = table.take(usable), convert(measured.values[usable], entry.unit, data.target.unit)
     features = data.reader.read(table)
     names = species_names(table)
     species = _species(data, features.X) if names is None else names
-    return External(table.rows, species, features, data.target.modelled(values))
+    assert isinstance(data.reader, ClayReader)
+    further = data.reader.inputs(table).for_physics
+    return External(table.rows, species, features, data.target.modelled(values), further)
 
 
 def theory_scores(study: Study) -> pd.DataFrame:
     """Return the errors of the chosen model on unseen rows, and of the theories, which never saw the table."""
     data = study.data
-    predicted = {study.model.name: study.evidence.held_out} | {name: f(data.X) for name, f in _theories(study).items()}
+    theories = {name: predict(data.X, _further(data)) for name, predict in _theories(study).items()}
+    predicted = {study.model.name: study.evidence.held_out} | theories
     return pd.DataFrame([{"model": name} | scores(data.y, x, data.censoring) for name, x in predicted.items()])
 
 
 def external_errors(study: Study, external: External) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return each model's error in percent of the measured De for each row, and a summary by model."""
+    """Return each model's error in percent of the measurement for each row, and a summary by model."""
     X, model = external.features.X, study.model
-    models = {name: predictor.predict for name, predictor in study.fitted.items()} | _theories(study)
-    log_ratios = pd.DataFrame({name: predict(X) - external.y for name, predict in models.items()})
+    models = {name: _from_features(predictor) for name, predictor in study.fitted.items()} | _theories(study)
+    log_ratios = pd.DataFrame({name: predict(X, external.further) - external.y for name, predict in models.items()})
     percent = 100 * (10**log_ratios - 1)
     rows = pd.DataFrame({"row": external.rows, "species": external.species})
     if "dry density" in model.space.names:
@@ -87,27 +95,27 @@ def density_series(study: Study, external: External | None) -> pd.DataFrame:
     data, space, baseline = study.data, study.data.space, physics_baseline(study.data)
     assert baseline is not None
     density, Dw = space.names.index("dry density"), space.names.index("Dw")
-    measured = {"table": (_species(data, data.X), data.X, data.y)}
+    measured = {"table": (_species(data, data.X), data.X, data.y, _further(data))}
     if external:
-        measured = {"unseen": (external.species, external.features.X, external.y)} | measured
-    shown = [name for names, _, _ in measured.values() for name in pd.Series(names).value_counts().index]
-    models = {study.model.name: study.model.predictor.predict} | _theories(study)
+        measured = {"unseen": (external.species, external.features.X, external.y, external.further)} | measured
+    shown = [name for names, *_ in measured.values() for name in pd.Series(names).value_counts().index]
+    models = {study.model.name: _from_features(study.model.predictor)} | _theories(study)
 
     def series(name: str, label: str, X: np.ndarray, y: np.ndarray) -> pd.DataFrame:
         ratio = 10**y * baseline.unit_size / X[:, Dw]
         return pd.DataFrame({"species": name, "series": label, "density": X[:, density], "ratio": ratio}).dropna()
 
-    ends = np.concatenate([DRAWN_DENSITIES, *(X[:, density] for _, X, _ in measured.values())])
+    ends = np.concatenate([DRAWN_DENSITIES, *(X[:, density] for _, X, *_ in measured.values())])
     grid = np.linspace(np.nanmin(ends), np.nanmax(ends), 25) * baseline.space.scales[density]
     frames = []
     for name in [name for name in dict.fromkeys(shown) if name][:MOST_SPECIES]:
-        own = {
-            label: (X[names == name], y[names == name]) for label, (names, X, y) in measured.items() if name in names
-        }
-        frames += [series(name, label, X, y) for label, (X, y) in own.items()]
-        typical = _typical_row(study, study.model.predictor.prepare(next(iter(own.values()))[0]))
-        swept = space.move(np.tile(typical, (len(grid), 1)), density, grid)
-        frames += [series(name, label, swept, predict(swept)) for label, predict in models.items()]
+        own = {label: [x[names == name] for x in rest] for label, (names, *rest) in measured.items() if name in names}
+        frames += [series(name, label, X, y) for label, (X, y, _) in own.items()]
+        X, _, further = next(iter(own.values()))
+        X = study.model.predictor.prepare(X)
+        typical = np.full(len(grid), _typical_row(study, X))
+        swept = space.move(X[typical], density, grid)
+        frames += [series(name, label, swept, f(swept, further.iloc[typical])) for label, f in models.items()]
     return pd.concat(frames, ignore_index=True)
 
 
@@ -115,12 +123,23 @@ def _theories(study: Study) -> dict[str, Predict]:
     baseline, prepare = physics_baseline(study.data), study.model.predictor.prepare
     if baseline is None:
         return {}
-    return {PHYSICS: lambda X: baseline(prepare(X)), ARCHIE: lambda X: baseline.archie(prepare(X))}
+    return {
+        PHYSICS: lambda X, further: baseline(prepare(X), {name: further[name].to_numpy() for name in further}),
+        ARCHIE: lambda X, _: baseline.archie(prepare(X)),
+    }
 
 
-def _typical_row(study: Study, X: np.ndarray) -> np.ndarray:
+def _from_features(predictor: Predictor) -> Predict:
+    return lambda X, _: predictor.predict(X)
+
+
+def _further(data: Dataset) -> pd.DataFrame:
+    return data.details.loc[data.rows]
+
+
+def _typical_row(study: Study, X: np.ndarray) -> int:
     coordinates = study.evidence.neighbours.coordinates(X)
-    return X[np.abs(coordinates - np.median(coordinates, axis=0)).sum(axis=1).argmin()]
+    return int(np.abs(coordinates - np.median(coordinates, axis=0)).sum(axis=1).argmin())
 
 
 def _species(data: Dataset, X: np.ndarray) -> np.ndarray:

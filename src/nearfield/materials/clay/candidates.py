@@ -18,9 +18,9 @@ AUTO_MEMBERS = [*HYBRIDS, PAPER_BEST]
 
 
 def physics_baseline(data: Dataset) -> PhysicsBaseline | None:
-    """Return the physics model on this table's columns, or None if they lack what it needs."""
+    """Return the physics model on this table's columns, or None if they lack what it needs or the target is not De."""
     assert isinstance(data.space, ClaySpace)
-    if not data.space.has_physics:
+    if not data.space.has_physics or data.target.name != DE.name:
         return None
     unit_size = float(convert(1.0, data.target.unit, DE.unit))
     return PhysicsBaseline(data.space, published_calibration().parameters, unit_size)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nearfield.errors import InputError
-from nearfield.materials.clay.inputs import DE, Input, read_header
+from nearfield.materials.clay.inputs import DA, DE, Input, read_header
 from nearfield.tables import Numbers, Table, convert
 
 
@@ -33,9 +33,9 @@ def column_unit(column: str, entry: Input) -> str:
     return entry.unit if unit in (None, "-") or molal else str(unit)
 
 
-def read_column(table: Table, column: str, entry: Input) -> Numbers:
-    """Return a column in the unit of `entry`, or raise at its first impossible value."""
-    numbers, header, unit = table.numbers(column), read_header(column), column_unit(column, entry)
+def read_column(table: Table, column: str, entry: Input, unit: str | None = None) -> Numbers:
+    """Return a column in the unit of `entry`, or raise at its first impossible value. `unit` replaces the header's."""
+    numbers, header, unit = table.numbers(column), read_header(column), unit or column_unit(column, entry)
     with np.errstate(over="ignore"):
         written = numbers.values if header.base is None else header.base**numbers.values
     try:
@@ -58,8 +58,8 @@ def read_column(table: Table, column: str, entry: Input) -> Numbers:
 def _remedy(entry: Input, written: float, impossible: np.ndarray) -> str:
     likely = entry.likely_unit(written)
     if likely is None:
-        if entry is DE and written > 0:
-            return 'If the column has a factor, put it in the header, as in "De (1e-11 m2/s)".'
+        if entry in (DE, DA) and written > 0:
+            return f'If the column has a factor, put it in the header, as in "{entry.name} (1e-11 m2/s)".'
         logarithm = written < 0 and not entry.impossible(10**written)
         return f'If these are logarithms, write "log10 {entry.name}".' if logarithm else "Correct it or leave it empty."
     if impossible.sum() == 1 and len(impossible) > 1:

@@ -1,186 +1,187 @@
-"""De from the physics model, with no table."""
+"""De from the physics model, with no table: for one case, or for several species over ranges of conditions."""
 
-from dataclasses import dataclass
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Annotated, Any
 
-from nearfield.errors import InputError
-from nearfield.materials.clay.calibration import published_calibration
-from nearfield.materials.clay.clays import EXCHANGEABLE_CHARGES, TYPICAL_GRAIN_DENSITY, Clay, find_cation, find_clay
-from nearfield.materials.clay.inputs import INPUTS
-from nearfield.materials.clay.physics import Conditions, accessible_porosity, archie_diffusivity
-from nearfield.materials.clay.species import ZERO_CELSIUS, Species, find_species
-from nearfield.notices import command, warn
-from nearfield.options import About, Level
-from nearfield.results import Result
-from nearfield.transport.intervals import Interval, check_level
+import numpy as np
+import pandas as pd
 
-DEFAULT_CLAY = "MX-80"
-NON_SORBING = ["HTO", "HDO", "H2O", "Cl-", "Br-", "I-", "NO3-", "TcO4-", "ReO4-"]
-# The published capacity factors of water exceed the total porosity by up to this factor.
-WATER_POROSITY_FACTOR = 1.3
+from nearfield.errors import InputError
+from nearfield.files import output_folder
+from nearfield.materials.clay.estimate import Diffusivity as Diffusivity
+from nearfield.materials.clay.estimate import checked, described_species
+from nearfield.materials.clay.estimate import estimate_diffusivity as estimate_diffusivity
+from nearfield.materials.clay.inputs import INPUTS
+from nearfield.notices import command, warn
+from nearfield.options import About, Level, OutFolder
+from nearfield.results import Result
+from nearfield.tables import quantity
+
+MOST_CASES = 5000
+# A range without a step is cut into this many values.
+RANGE_VALUES = 7
+Values = float | str | Sequence[float | str]
+_RANGE = re.compile(r"\s*(?::|\.\.|\bto\b|(?<=\d)[-–])\s*")
 
 
 @dataclass(frozen=True, repr=False)
-class Diffusivity(Result):
-    """`De` is in m²/s. Its band holds a new laboratory's value with probability `level`.
+class Diffusivities(Result):
+    """An estimate for each species under each set of conditions."""
 
-    `alpha`, the capacity factor, is None for a species that sorbs: no Kd is predicted.
-    """
+    estimates: list[Diffusivity]
 
-    species: str
-    De: Interval
-    alpha: Interval | None
-    accessible_porosity: Interval
-    level: float
-    porosity: float
-    archie_De: float
-    assumed: list[str]
-    cautions: list[str]
+    @property
+    def table(self) -> pd.DataFrame:
+        rows = []
+        for each in self.estimates:
+            row: dict[str, Any] = {"species": each.species, **each.conditions}
+            for name, unit, interval in [
+                ("De", " (m²/s)", each.De),
+                ("alpha", "", each.alpha),
+                ("Da", " (m²/s)", each.Da),
+            ]:
+                if interval:
+                    ends = {"": interval.value, " lower": interval.lower, " upper": interval.upper}
+                    row |= {name + end + unit: value for end, value in ends.items()}
+            rows.append(row)
+        return pd.DataFrame(rows)
+
+    @property
+    def varied(self) -> list[str]:
+        """The conditions that take several values, the one with the most first."""
+        counts = self.table[list(self.estimates[0].conditions)].nunique()
+        return list(counts[counts > 1].sort_values(ascending=False, kind="stable").index)
+
+    @property
+    def assumed(self) -> list[str]:
+        return list(dict.fromkeys(text for each in self.estimates for text in each.assumed))
+
+    @property
+    def cautions(self) -> list[str]:
+        return list(dict.fromkeys(text for each in self.estimates for text in each.cautions))
 
     @property
     def summary(self) -> list[str]:
-        De, alpha, band = self.De, self.alpha, f"{100 * self.level:g}% band"
-        lines = [f"De of {self.species}: {De.value:.1e} m²/s ({band}: {De.lower:.1e} to {De.upper:.1e})"]
-        if alpha:
-            lines.append(f"Capacity factor α: {alpha.value:.2g} ({band}: {alpha.lower:.2g} to {alpha.upper:.2g})")
-        else:
-            lines.append("Capacity factor α: not predicted, since this species sorbs")
-        lines.append(f"Total porosity: {self.porosity:.2f}. Archie's law would give De = {self.archie_De:.1e} m²/s.")
-        return [*lines, "Assumed:", *(f"  {text}" for text in self.assumed)]
+        band = f"Each band holds a new laboratory's value with a probability of {self.estimates[0].level:.0%}."
+        return [f"De from the physics model. {band}", "Assumed:", *(f"  {text}" for text in self.assumed)]
 
     @property
     def values(self) -> dict[str, Any]:
-        return {name: vars(value) if isinstance(value, Interval) else value for name, value in vars(self).items()}
+        return {"level": self.estimates[0].level, "assumed": self.assumed, "cautions": self.cautions}
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"diffusivity": self.table}
+
+    @property
+    def piped_table(self) -> pd.DataFrame:
+        return self.table
 
 
 @command
 def diffusivity(
-    species: Annotated[str, About("Such as HTO, 36Cl, I-, ReO4-, Cs+ or Sr2+.", "SPECIES", argument=True)],
-    dry_density: Annotated[float, About("In kg/m³.")],
+    species: Annotated[
+        str | Sequence[str],
+        About("Such as HTO, 36Cl, Cs+, Sr2+ or UO2(CO3)3-4.", "SPECIES...", argument=True, repeat=True),
+    ],
+    dry_density: Annotated[Values, About("In kg/m³: a value, a list, or a range such as 1200:1800:100.", "X,...")],
     *,
     clay: Annotated[str | None, About("Such as GMZ, FEBEX or Kunigel. By default, MX-80.", "NAME")] = None,
     montmorillonite: Annotated[float | None, About("Its mass fraction. By default, the clay's.")] = None,
     cation: Annotated[str | None, About("The exchangeable cation. By default, the clay's.", "Na|Ca|...")] = None,
     grain_density: Annotated[float | None, About("In kg/m³. By default, the clay's.")] = None,
-    ionic_strength: Annotated[float | None, About("Of the outer water, in mol/L. By default, 0.1.")] = None,
-    temperature: Annotated[float | None, About("In °C. By default, 25.")] = None,
+    ionic_strength: Annotated[
+        Values | None, About("Of the outer water, in mol/L: a value, list or range. By default, 0.1.", "X,...")
+    ] = None,
+    temperature: Annotated[Values | None, About("In °C: a value, list or range. By default, 25.", "X,...")] = None,
+    Kd: Annotated[
+        Values | None, About("In m³/kg, for α and Da: one for each species.", "X,...", spellings=("--Kd", "--kd"))
+    ] = None,
+    charge: Annotated[Values | None, About("In place of the formula's: one for each species.", "Z,...")] = None,
+    Dw: Annotated[
+        Values | None,
+        About("In free water at 25 °C, in m²/s: one for each species.", "X,...", spellings=("--Dw", "--dw")),
+    ] = None,
     level: Level = 0.9,
-) -> Diffusivity:
+    out: OutFolder = None,
+) -> Diffusivity | Diffusivities:
     """Estimate De in saturated bentonite, and warn where published values do not back it."""
-    estimate = estimate_diffusivity(
-        species, dry_density, clay, montmorillonite, cation, grain_density, ionic_strength, temperature, level
-    )
-    for caution in estimate.cautions:
-        warn(caution)
-    return estimate
-
-
-def estimate_diffusivity(
-    species: str,
-    dry_density: float,
-    clay: str | None = None,
-    montmorillonite: float | None = None,
-    cation: str | None = None,
-    grain_density: float | None = None,
-    ionic_strength: float | None = None,
-    temperature: float | None = None,
-    level: float = 0.9,
-) -> Diffusivity:
-    """Estimate De in saturated bentonite. Densities are in kg/m³, ionic strength in mol/L, temperature in °C.
-
-    `montmorillonite` (a mass fraction), the exchangeable `cation` and `grain_density` replace those of `clay`.
-    """
-    check_level(level)
-    tracer = find_species(species)
-    named = find_clay(clay or DEFAULT_CLAY) if clay or montmorillonite is None else None
-    assumed = [f"{species} is {tracer.name}"] * (species != tracer.name)
-    assumed.append(f"Dw = {tracer.Dw:.3g} m²/s at 25 °C ({tracer.Dw_source})")
-    assumed += [f"clay = {DEFAULT_CLAY}"] * (named is not None and not clay)
-
-    def given(name: str, value: float | None, default: float) -> float:
-        if value is None:
-            assumed.append(f"{name} = {default:g} {INPUTS[name].unit}".strip())
-        return default if value is None else _checked(name, value)
-
-    material = named or Clay("", float(Conditions.montmorillonite), None, "Na")
-    assumed += [f"exchangeable cation = {material.cation}"] * (cation is None)
-    conditions = Conditions(
-        Dw=tracer.Dw,
-        charge=tracer.charge,
-        dry_density=_checked("dry density", dry_density),
-        grain_density=given("grain density", grain_density, material.grain_density or TYPICAL_GRAIN_DENSITY),
-        montmorillonite=given("montmorillonite", montmorillonite, material.montmorillonite),
-        ionic_strength=given("ionic strength", ionic_strength, float(Conditions.ionic_strength)),
-        temperature=given("temperature", temperature, 25) + ZERO_CELSIUS,
-        exchangeable_charge=EXCHANGEABLE_CHARGES[material.cation if cation is None else find_cation(cation)],
-    )
-    if conditions.porosity < INPUTS["porosity"].low:
-        raise InputError("`dry_density` leaves no pores: it must lie well below the grain density.")
-    return _estimate(tracer, conditions, material.name, level, assumed)
-
-
-def _checked(name: str, value: float) -> float:
-    entry = INPUTS[name]
-    if not entry.low <= value <= entry.high:
-        likely = entry.likely_unit(value) if value == value else None
-        remedy = f" It looks like {likely}: give it in {entry.unit or 'parts of 1'}." if likely else ""
-        raise InputError(f"`{name.replace(' ', '_')}`: {entry.fault(value)}{remedy}")
-    return value
-
-
-def _estimate(tracer: Species, conditions: Conditions, clay: str, level: float, assumed: list[str]) -> Diffusivity:
-    calibration = published_calibration()
-    De, factor = calibration.band(conditions, clay, level)
-    porosity = float(conditions.porosity)
-    accessible = float(accessible_porosity(calibration.in_clay(conditions, clay), calibration.parameters))
-    spread = factor if tracer.charge < 0 else WATER_POROSITY_FACTOR
-    open_pores = Interval(
-        accessible, accessible / spread, min(accessible * spread, porosity * WATER_POROSITY_FACTOR, 1.0)
-    )
-    alpha = open_pores if tracer.name in NON_SORBING else None
-    archie = float(archie_diffusivity(tracer.Dw, porosity))
-    cautions = _cautions(tracer, conditions, clay, calibration.clays)
-    if tracer.charge > 0 and De > tracer.Dw:
-        cautions.append(
-            "De is above Dw because the sorbed cations move too. Use it only with a Kd for the same water, "
-            "and expect less if that water holds calcium."
-        )
-    return Diffusivity(
-        tracer.name,
-        Interval(De, De / factor, De * factor),
-        alpha,
-        open_pores,
-        level,
-        porosity,
-        archie,
-        assumed,
-        cautions,
-    )
-
-
-def _cautions(tracer: Species, conditions: Conditions, clay: str, clays_with_anions: list[str]) -> list[str]:
-    """Say where the answer rests on theory, or on less than a published value."""
-    cautions = []
-    if tracer.charge > 0:
-        cautions.append("No published De value backs the model for cations: only trends and orders of magnitude do.")
-    if tracer.charge > 2 or tracer.name in ("UO2+2", "NpO2+"):
-        cautions.append(
-            f"In most pore waters {tracer.name} forms hydroxide or carbonate complexes, with a far lower De."
-        )
-    if tracer.charge < 0 and clay not in clays_with_anions:
-        cautions.append(
-            f"The published anion values behind the model are all for {', '.join(clays_with_anions)}, and are ten or "
-            "more times what it gives for other clays. For those it rests on Donnan theory, trends and orders of "
-            "magnitude."
-        )
-    if tracer.charge < -1:
-        cautions.append("No published value backs the model for anions of charge -2.")
-    backed = {
-        "dry densities outside 1200 to 2000 kg/m³": 1200 <= conditions.dry_density <= 2000,
-        "ionic strengths outside 0.01 to 1 mol/L": 0.01 <= conditions.ionic_strength <= 1 or not tracer.charge,
-        "temperatures outside 10 to 60 °C": 10 <= conditions.temperature - ZERO_CELSIUS <= 60,
-        "montmorillonite fractions below 0.5": conditions.montmorillonite >= 0.5,
-    }
-    return cautions + [
-        f"No published value backs the model at {span}." for span, inside in backed.items() if not inside
+    names = [name.strip() for text in _listed(species) for name in str(text).split(",") if name.strip()]
+    spans = [
+        _span("dry density", dry_density),
+        _span("ionic strength", ionic_strength),
+        _span("temperature", temperature),
     ]
+    if not 0 < len(names) * math.prod(map(len, spans)) <= MOST_CASES:
+        raise InputError(f"Give 1 to {MOST_CASES:,} combinations of species, density, salinity and temperature.")
+    own = [_one_each(name, given, len(names)) for name, given in [("charge", charge), ("Dw", Dw), ("Kd", Kd)]]
+    estimates = []
+    for name, its_charge, its_Dw, its_Kd in zip(names, *own, strict=True):
+        tracer = described_species(name, its_charge, its_Dw)
+        read_as = [] if name == tracer.name else [f"{name} is {tracer.name}"]
+        for density, strength, warmth in product(*spans):
+            found = estimate_diffusivity(
+                tracer, density, clay, montmorillonite, cation, grain_density, strength, warmth, level, its_Kd
+            )
+            estimates.append(replace(found, assumed=read_as + found.assumed))
+    several = Diffusivities(estimates)
+    for caution in several.cautions:
+        warn(caution)
+    if out is not None:
+        from nearfield.materials.clay.report.diffusivity import diffusivity_page
+        from nearfield.report.page import write_page
+
+        with output_folder(out) as folder:
+            write_page(diffusivity_page(several), folder)
+            (folder / "results.json").write_text(several.to_json(), encoding="utf-8")
+    return several if len(estimates) > 1 else estimates[0]
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str) or np.ndim(given) == 0 else list(given)
+
+
+def _number(name: str, given: float | str) -> float:
+    """Return a plain number as it is, and one with a unit in the usual unit."""
+    try:
+        return float(given)
+    except ValueError:
+        try:
+            return quantity(given, INPUTS[name].unit)
+        except InputError as error:
+            raise InputError(f"`{name.replace(' ', '_')}`: {error}") from None
+
+
+def _span(name: str, given: Values | None) -> list[Any]:
+    """Return the values in a list of numbers and ranges. A range of salinity without a step is cut in equal factors.
+
+    >>> _span("temperature", ["20:60:20", 90]), _span("ionic strength", "0.001:1")[::2]
+    ([20.0, 40.0, 60.0, 90.0], [0.001, 0.01, 0.1, 1.0])
+    """
+    if given is None:
+        return [None]
+    values: list[float] = []
+    for item in _listed(given):
+        parts = [_number(name, part) for part in (_RANGE.split(item) if isinstance(item, str) else [item])]
+        low, high = (checked(name, end) for end in (parts[0], parts[min(len(parts), 2) - 1]))
+        if len(parts) == 1:
+            values.append(low)
+        elif len(parts) == 2 and low < high:
+            spaced = np.geomspace if INPUTS[name].log and low > 0 else np.linspace
+            values += [float(f"{value:.4g}") for value in spaced(low, high, RANGE_VALUES)]
+        elif len(parts) == 3 and 0 < (high - low) / MOST_CASES <= parts[2] <= (high - low) * (1 + 1e-9):
+            values += np.arange(low, high + parts[2] / 1e6, parts[2]).round(9).tolist()
+        else:
+            raise InputError(f"`{name.replace(' ', '_')}`: write a range as from:to or from:to:step, and not {item}.")
+    return list(dict.fromkeys(values))
+
+
+def _one_each(name: str, given: Values | None, count: int) -> list[float | None]:
+    values: list[float | None] = [None] if given is None else [_number(name, item) for item in _listed(given)]
+    if len(values) not in (1, count):
+        raise InputError(f"`{name}` has {len(values)} values, for {count} species. Give one for each, in their order.")
+    return values if len(values) == count else values * count

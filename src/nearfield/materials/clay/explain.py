@@ -8,6 +8,7 @@ from nearfield.explain.dependence import dependence, histograms
 from nearfield.explain.explanation import CORRELATION, Explanation, importances, usable_rows
 from nearfield.explain.rankings import spearman
 from nearfield.explain.samples import varying
+from nearfield.materials.clay.inputs import DE
 from nearfield.materials.clay.protocol import Version
 from nearfield.materials.clay.trends import learnt_trends
 from nearfield.model.predictor import Predictor
@@ -33,7 +34,7 @@ class ClayExplanation:
 
 def explain_clay(found: Explanation, refits: list[Predictor], versions: dict[str, Version]) -> ClayExplanation:
     model, trends = found.model, None
-    if refits and model.evidence:
+    if refits and model.evidence and model.target.name == DE.name:
         rows = usable_rows(model.predictor, model.evidence.data.X)
         trends = learnt_trends(model.space, rows, model.predictor, refits)
     return ClayExplanation(trends, _overlay(found, versions) if len(versions) > 1 else None)

@@ -76,15 +76,39 @@ _INPUTS = [
 ]  # fmt: skip
 PAPER_INPUTS = {entry.name: entry for entry in _INPUTS}
 EXCHANGEABLE_CHARGE = Input("exchangeable charge", "", 1, 2, "exchangeable_cation_charge")
-INPUTS = PAPER_INPUTS | {EXCHANGEABLE_CHARGE.name: EXCHANGEABLE_CHARGE}
+# The physics model's own view of a cation and of a clay. A name gives each.
+HYDROLYSIS = Input("hydrolysis pK", "", -2, 16, "")
+EXPOSURE = Input("anion exposure", "", 0.01, 10, "")
+BEYOND_PAPER = [EXCHANGEABLE_CHARGE.name, HYDROLYSIS.name, EXPOSURE.name]
+INPUTS = PAPER_INPUTS | {entry.name: entry for entry in (EXCHANGEABLE_CHARGE, HYDROLYSIS, EXPOSURE)}
 DE = Input("De", "m²/s", 1e-17, 1e-7, "Deff effective_diffusion_coefficient effective_diffusivity", {"cm²/s": 1e-4})
+DA = Input("Da", "m²/s", 1e-20, 1e-7, "Dapp apparent_diffusion_coefficient apparent_diffusivity", {"cm²/s": 1e-4})
+KD = INPUTS["Kd"]
+TARGETS = {entry.name: entry for entry in (DE, DA, KD)}
+SAND = Input(
+    "sand", "", 0, 0.99,
+    " ".join(
+        f"{kind}sand{measure}"
+        for kind in ("", "silica_", "quartz_")
+        for measure in ("", "_fraction", "_content", "_ratio", "_mixing_ratio", "_mix_ratio", "_mass_fraction")
+    ),
+    _PERCENT,
+)  # fmt: skip
+QUANTITIES = INPUTS | TARGETS | {SAND.name: SAND}
 
 # These come from the same experiment as De, so a new case lacks them.
 SORPTION = ["Kd", "alpha"]
 # The columns of names, and the inputs that a name fills in.
 FILLED_BY = {
-    "species": ["Dw", "molecular weight", "molar conductivity", "ionic radius", "charge"],
-    "clay": ["montmorillonite", "external surface area", "grain density", "stacking number", "exchangeable charge"],
+    "species": ["Dw", "molecular weight", "molar conductivity", "ionic radius", "charge", HYDROLYSIS.name],
+    "clay": [
+        "montmorillonite",
+        "external surface area",
+        "grain density",
+        "stacking number",
+        "exchangeable charge",
+        EXPOSURE.name,
+    ],
     "exchangeable cation": ["exchangeable charge"],
 }
 _NAME_SPELLINGS = {
@@ -93,6 +117,7 @@ _NAME_SPELLINGS = {
     "exchangeable cation": "interlayer_cation exchange_cation",
 }
 _LONGEST_HEADER = 60
+_DEGREES = re.compile(r"(°|deg ?)?[ck]|℃", re.IGNORECASE)
 _LOGARITHM = re.compile(r"(log10|log₁₀|log|lg|ln)[ _]*(?:\((.+?)\)|(?=[^(]))(.*)", re.IGNORECASE)
 # Authors write both De × 10¹¹ and De × 10⁻¹¹ over values in 1e-11 m²/s.
 _SCALED = re.compile(r"(.+?) ?[×x*] ?(?:10\^?|1[eE])[+−–-]?(\d\d?)")
@@ -119,10 +144,11 @@ def read_header(text: str) -> InputHeader:
         base = np.e if logarithm[1].lower() == "ln" else 10.0
         text = (logarithm[2] or "") + logarithm[3]
     bare, unit = split_header(text)
-    bare = unicodedata.normalize("NFKC", bare).rstrip(".*†‡")
-    if (scaled := _SCALED.fullmatch(bare)) and _name(scaled[1]) in (DE.name, "Dw"):
+    bare = unicodedata.normalize("NFKC", bare).rstrip(".")
+    if (scaled := _SCALED.fullmatch(bare)) and _name(scaled[1]) in (DE.name, DA.name, "Dw"):
         bare, unit = scaled[1], f"1e-{scaled[2]} {unit or DE.unit}"
-    name = _name(bare)
+    # With the unit of a temperature, a small t is no time.
+    name = "temperature" if bare == "t" and _DEGREES.fullmatch(unit or "") else _name(bare)
     if name is None and unit is None:
         name, unit = _with_unbracketed_unit(bare)
     # In "dry density (ρd)" the brackets hold a symbol, and no unit.
@@ -141,7 +167,7 @@ def _with_unbracketed_unit(text: str) -> tuple[str | None, str | None]:
     """Return the quantity and the unit in "T/°C", "De m2/s" or "dry_density_kg_m3", if the unit suits it."""
     for left, right in _splits(text):
         name, unit = _name(left), right.replace("_", "/")
-        if entry := DE if name == DE.name else INPUTS.get(name or ""):
+        if entry := QUANTITIES.get(name or ""):
             with suppress(InputError):
                 convert(1, unit, entry.unit)
                 # Pint takes many words for plain numbers.
@@ -159,5 +185,5 @@ def _key(text: str) -> str:
     return text if len(text) == 1 else header_key(text)
 
 
-_SPELLINGS = {entry.name: entry.spellings for entry in [*INPUTS.values(), DE]} | _NAME_SPELLINGS
+_SPELLINGS = {entry.name: entry.spellings for entry in QUANTITIES.values()} | _NAME_SPELLINGS
 _NAMES = {_key(spelling): name for name, spellings in _SPELLINGS.items() for spelling in [name, *spellings.split()]}

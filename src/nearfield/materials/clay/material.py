@@ -19,9 +19,10 @@ from nearfield.materials.clay.candidates import (
     PAPER_MODELS,
     clay_candidates,
 )
-from nearfield.materials.clay.dataset import load_experiments
+from nearfield.materials.clay.columns import find_columns
+from nearfield.materials.clay.dataset import load_experiments, survey_experiments
 from nearfield.materials.clay.demos import demo_clay
-from nearfield.materials.clay.inputs import FILLED_BY, SORPTION, read_header
+from nearfield.materials.clay.inputs import FILLED_BY, SORPTION, TARGETS, read_header
 from nearfield.materials.clay.parts import PARTS
 from nearfield.materials.clay.proposals import propose_diffusion
 from nearfield.materials.clay.protocol import Version
@@ -33,6 +34,7 @@ from nearfield.model.model import Model
 from nearfield.model.predictor import Predictor
 from nearfield.study.candidates import choose
 from nearfield.study.plan import Plan
+from nearfield.study.questions import Question
 from nearfield.study.run import Study
 from nearfield.tables import Table
 
@@ -49,14 +51,28 @@ class Bentonite(Material):
     def knows(self, header: str) -> bool:
         return read_header(header).name is not None
 
+    def has_column(self, table: Table, name: str) -> bool:
+        return super().has_column(table, name) or read_header(name).name in find_columns(table)
+
+    def questions(self, table: Table, settings: ClaySettings) -> list[Question]:
+        """De, Da and Kd are no features of each other unless asked for, and `derive` needs all three."""
+        if len(settings.targets) < 2 or not all(read_header(name).name in TARGETS for name in settings.targets):
+            return super().questions(table, settings)
+        if settings.sorption:
+            raise table.error("`sorption` would make one target a feature of another. Fit them one at a time.")
+        return [Question(name, table, settings.model_copy(update={"target": name})) for name in settings.targets]
+
+    def survey(self, table: Table, settings: ClaySettings) -> Dataset:
+        return survey_experiments(table, settings)
+
     def load(self, table: Table, settings: ClaySettings) -> Dataset:
         data = load_experiments(table, settings)
         # A fault in the external table must not wait until the models are fitted.
         application.read_external(data, settings)
         if set(SORPTION) & set(data.space.names):
             data = data.warning(
-                "Kd or α is an input. They come from the same experiment as De, so these scores and intervals do not "
-                "hold for a new case that lacks them."
+                "Kd or α is an input. They come from the same experiment as the target, so these scores and intervals "
+                "do not hold for a new case that lacks them."
             )
         return data
 

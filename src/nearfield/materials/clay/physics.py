@@ -8,14 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from nearfield.materials.clay.clays import TYPICAL_GRAIN_DENSITY
-from nearfield.materials.clay.species import GAS_CONSTANT, REFERENCE_TEMPERATURE
+from nearfield.materials.clay.species import GAS_CONSTANT, NO_HYDROLYSIS, REFERENCE_TEMPERATURE
 
 Values = float | np.ndarray
 
 ARCHIE_EXPONENT = 2.0
-LAYER_CHARGE = 0.985  # mol per kg of montmorillonite: MX-80's exchange capacity over its montmorillonite fraction
-# Even in distilled water, the clay's own salts keep the ionic strength near this, in mol/L.
-LEAST_IONIC_STRENGTH = 0.005
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,7 @@ class Conditions:
 
     `Dw` is at 25 °C. `exchangeable_charge` is that of the clay's main cation, which the water is taken to share.
     `exposure` is the share of the layer charge that anions feel, relative to a well-dispersed bentonite.
+    `hydrolysis` is the pK of a cation's first hydrolysis.
     """
 
     Dw: Values
@@ -35,20 +33,16 @@ class Conditions:
     temperature: Values = REFERENCE_TEMPERATURE
     exchangeable_charge: Values = 1
     exposure: Values = 1.0
+    hydrolysis: Values = NO_HYDROLYSIS
 
     @property
     def porosity(self) -> Values:
         return total_porosity(self.dry_density, self.grain_density)
 
-    @property
-    def fixed_charge(self) -> Values:
-        """Return the layer charge per volume of pore water, in mol/L."""
-        return LAYER_CHARGE * self.montmorillonite * self.dry_density / self.porosity / 1000
-
 
 @dataclass(frozen=True)
 class Parameters:
-    """The model's constants, all positive. The defaults are where calibration starts."""
+    """The model's constants. The defaults are where calibration starts; it leaves the last four alone."""
 
     porosity_exponent: float = 3.1
     alignment: float = 1.2
@@ -58,6 +52,15 @@ class Parameters:
     cation_mobility: float = 0.5
     most_enrichment: float = 100.0
     activation_energy: float = 20e3  # J/mol
+    further_exclusion: float = 0.3
+    edge_binding: float = 50.0
+    exchange_gain: float = 25.0
+    highest_charge: int = 3
+    alignment_power: int = 3
+    # mol per kg of montmorillonite: MX-80's exchange capacity over its montmorillonite fraction.
+    layer_charge: float = 0.985
+    # Even in distilled water, the clay's own salts keep the ionic strength near this, in mol/L.
+    least_ionic_strength: float = 0.005
 
 
 def total_porosity(dry_density: Values, grain_density: Values) -> Values:
@@ -93,7 +96,7 @@ def donnan_ratio(fixed_charge: Values, ionic_strength: Values, exchangeable_char
     With cations of charge v and anions of charge -1 at concentration c, neutrality asks yᵛ - 1/y = Q/c.
     """
     v = exchangeable_charge
-    excess = fixed_charge * (v + 1) / (2 * np.hypot(ionic_strength, LEAST_IONIC_STRENGTH))
+    excess = fixed_charge * (v + 1) / (2 * ionic_strength)
     ratio = 1 + excess ** (1 / v)
     # Newton's method: the polynomial is convex and this start lies just above its root, so six steps suffice.
     for _ in range(6):
@@ -104,29 +107,50 @@ def donnan_ratio(fixed_charge: Values, ionic_strength: Values, exchangeable_char
 
 def _geometry(conditions: Conditions, parameters: Parameters) -> Values:
     """Return De/Dw of water. With few other grains to disturb them, the platelets lie across the path."""
-    alignment = np.exp(-parameters.alignment * conditions.montmorillonite**3)
+    alignment = np.exp(-parameters.alignment * conditions.montmorillonite**parameters.alignment_power)
     stacking = parameters.divalent_gain ** (conditions.exchangeable_charge - 1)
     return archie_diffusivity(1.0, conditions.porosity, parameters.porosity_exponent) * alignment * stacking
 
 
+def exchangeable_share(charge: Values, hydrolysis: Values, parameters: Parameters) -> Values:
+    """Return the share of a sorbed cation that is held by exchange, and can move, and is not bound to the edges.
+
+    Binding to the edges' hydroxyls grows in proportion to the hydrolysis constant, and exchange with the charge.
+    """
+    bound = parameters.edge_binding * 10.0 ** (10 - hydrolysis) / parameters.exchange_gain ** (charge - 2.0)
+    return 1 / (1 + bound)
+
+
+def _fixed_charge(conditions: Conditions, parameters: Parameters) -> Values:
+    """Return the layer charge per volume of pore water, in mol/L."""
+    return parameters.layer_charge * conditions.montmorillonite * conditions.dry_density / conditions.porosity / 1000
+
+
+def _enrichment(fixed_charge: Values, conditions: Conditions, parameters: Parameters) -> Values:
+    ionic_strength = np.hypot(conditions.ionic_strength, parameters.least_ionic_strength)
+    return donnan_ratio(fixed_charge, ionic_strength, conditions.exchangeable_charge)
+
+
 def _accessible_share(conditions: Conditions, parameters: Parameters) -> Values:
-    """Pores differ in width, so anions are excluded less than from one uniform Donnan space: an exponent below 1."""
-    felt_charge = conditions.exposure * conditions.fixed_charge
-    ratio = donnan_ratio(felt_charge, conditions.ionic_strength, conditions.exchangeable_charge)
-    return ratio ** (parameters.exclusion_exponent * np.minimum(conditions.charge, 0))
+    """Pores differ in width, so anions are excluded less than from one uniform Donnan space: an exponent below 1.
+
+    The widest pores stay open whatever the charge, so each further unit of it excludes less.
+    """
+    ratio = _enrichment(conditions.exposure * _fixed_charge(conditions, parameters), conditions, parameters)
+    felt = np.maximum(-conditions.charge, 0)
+    return ratio ** (-parameters.exclusion_exponent * np.minimum(felt, felt**parameters.further_exclusion))
 
 
 def _anion_factor(conditions: Conditions, parameters: Parameters) -> Values:
     """Compaction turns open pores into interlayers, which cuts the anions' paths whatever the salinity."""
-    closing = conditions.exposure * conditions.fixed_charge / parameters.closing_charge
+    closing = conditions.exposure * _fixed_charge(conditions, parameters) / parameters.closing_charge
     return _accessible_share(conditions, parameters) * np.exp(closing * np.clip(conditions.charge, -1, 0))
 
 
 def _cation_factor(conditions: Conditions, parameters: Parameters) -> Values:
     """Surface diffusion: the cations' excess moves too. It levels off, since the clay releases competing ions."""
-    # Higher charges hydrolyse and bind to the edges, so they gain no more than a divalent cation.
-    charge = np.clip(conditions.charge, 0, 2)
-    ratio = donnan_ratio(conditions.fixed_charge, conditions.ionic_strength, conditions.exchangeable_charge)
-    excess = ratio**charge - 1
+    charge = np.clip(conditions.charge, 0, parameters.highest_charge)
+    excess = _enrichment(_fixed_charge(conditions, parameters), conditions, parameters) ** charge - 1
     ceiling = parameters.most_enrichment * np.maximum(charge, 1) ** 2
-    return 1 + parameters.cation_mobility**charge * excess / (1 + excess / ceiling)
+    mobile = exchangeable_share(charge, conditions.hydrolysis, parameters) * parameters.cation_mobility**charge
+    return 1 + mobile * excess / (1 + excess / ceiling)

@@ -7,8 +7,9 @@ import pandas as pd
 
 from nearfield.decide.proposals import Allowed, Region, as_names, position_of, propose, within
 from nearfield.errors import InputError
-from nearfield.materials.clay.inputs import FILLED_BY, SORPTION
-from nearfield.materials.clay.reader import ClayReader, usual_name
+from nearfield.materials.clay.inputs import BEYOND_PAPER, FILLED_BY, SORPTION
+from nearfield.materials.clay.names import usual_name
+from nearfield.materials.clay.reader import ClayReader
 from nearfield.tables.headers import join_header
 
 
@@ -54,7 +55,7 @@ def _unsettled(
     reader: ClayReader, kind: str, names: list[str], measured: np.ndarray, shown: pd.DataFrame
 ) -> dict[str, np.ndarray]:
     """Where rows of one name disagree on a property, the name does not give it. Return each name's median of those."""
-    features = [feature for feature in FILLED_BY[kind] if feature in shown and feature != "exchangeable charge"]
+    features = [feature for feature in FILLED_BY[kind] if feature in shown and feature not in BEYOND_PAPER]
     known = pd.DataFrame([reader.properties[kind][name] for name in names], columns=features)
     rows = measured[:, [reader.space.names.index(feature) for feature in features]]
     # A model keeps no names with its rows, so a name's rows are those that match it on the most properties.

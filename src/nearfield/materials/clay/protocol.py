@@ -61,6 +61,12 @@ def complete_rows(data: Dataset) -> np.ndarray:
     return ~np.isnan(data.X[:, data.space.columns("number")]).any(axis=1)
 
 
+def imputed_column(data: Dataset) -> int:
+    """Return the column whose imputation is studied: pH, as in the paper, or else the one with the most gaps."""
+    gaps = {column: int(np.isnan(data.X[:, column]).sum()) for column in data.space.columns("number")}
+    return int(max(gaps, key=lambda column: (gaps[column] > 0 and data.space.names[column] == "pH", gaps[column])))
+
+
 def curate(data: Dataset, cutoff: float, folds: int, budget: int, seed: int) -> Curated:
     """Screen the complete rows (Dataset II), fill the others from them, and screen all together (Dataset III)."""
     complete = complete_rows(data)
@@ -128,8 +134,8 @@ def _dropping(data: Dataset, reasons: np.ndarray, stage: str) -> Dataset:
 
 
 def _tuned_imputers(data: Dataset, complete: Dataset, folds: int, budget: int, seed: int) -> dict[str, Any]:
-    """Tune the four regressors on Dataset I: the complete rows, with the gappiest column as the target."""
-    column = max(data.space.columns("number"), key=lambda column: np.isnan(data.X[:, column]).sum())
+    """Tune the four regressors on Dataset I: the complete rows, with the imputed column as the target."""
+    column = imputed_column(data)
     features = data.space.features
     others = FeatureSpace(features[:column] + features[column + 1 :])
     values = model_scale(FeatureSpace([features[column]]), complete.X[:, [column]]).to_numpy().ravel()

@@ -8,6 +8,7 @@ from nearfield.materials.clay.literature import Point, published_points, publish
 from nearfield.materials.clay.physics import archie_diffusivity
 
 MODELS = ["physics", "constant", "Archie", "Archie, exponent fitted"]
+_OF_SIZE = ("De", "De_ratio_to_HTO", "formation_factor_ratio_to_HTO")
 
 
 def left_out_predictions(level: float = 0.9) -> pd.DataFrame:
@@ -25,6 +26,19 @@ def left_out_predictions(level: float = 0.9) -> pd.DataFrame:
             fitted = archie_diffusivity(conditions.Dw, conditions.porosity, _archie_exponent(others))
             facts = {"source": source, "species": point.species, "charge": conditions.charge, "measured": point.De}
             rows.append(facts | dict(zip(MODELS, [De, constant, archie, fitted], strict=True)) | {"band": band})
+    return pd.DataFrame(rows)
+
+
+def left_out_cation_statements() -> pd.DataFrame:
+    """Return a row per published range or ratio of a cation's De, with the `factor` by which the model is above it."""
+    points, trends, rows = published_points(), published_trends(), []
+    scored = [x for x in trends if x.conditions.charge > 0 and x.quantity in _OF_SIZE]
+    for source in dict.fromkeys(trend.source for trend in scored):
+        others = [point for point in points if point.source != source]
+        parameters = calibrate(others, [trend for trend in trends if trend.source != source]).parameters
+        for trend in (trend for trend in scored if trend.source == source):
+            factor = np.exp(trend.modelled(parameters) - trend.value)
+            rows.append({"source": source, "species": trend.species, "quantity": trend.quantity, "factor": factor})
     return pd.DataFrame(rows)
 
 

@@ -75,7 +75,7 @@ def simulate_clay(seed: int = 0) -> SimulatedClay:
     error = np.repeat(random.normal(0, SOURCE_SPREAD, len(sizes)), sizes) + random.normal(0, NOISE, len(table))
     table = table.assign(**_sorption(random, table, error), **{DE: _rounded(10 ** (log_De + error))})
     table.loc[ROWS_WITH_PH:, "pH"] = np.nan
-    return SimulatedClay(table, log_De, pH, outliers)
+    return SimulatedClay(table.assign(simulated=True), log_De, pH, outliers)
 
 
 def simulate_unseen(seed: int = 0) -> pd.DataFrame:
@@ -92,7 +92,7 @@ def simulate_unseen(seed: int = 0) -> pd.DataFrame:
     )
     rows = rows.assign(**_CLAYS.iloc[1], **{STRENGTH: 0.5, TEMPERATURE: 25.0, "pH": 7.0})
     error = random.normal(0, SOURCE_SPREAD) + random.normal(0, NOISE, len(rows))
-    return rows.assign(**{DE: _rounded(10 ** (true_log_De(rows) + error))})
+    return rows.assign(**{DE: _rounded(10 ** (true_log_De(rows) + error))}, simulated=True)
 
 
 def _sizes(random: np.random.Generator, rows: int, sources: int) -> np.ndarray:
