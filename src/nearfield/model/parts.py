@@ -67,7 +67,7 @@ PARTS = [
         "nearfield.models.encoded:Encoded",
         "estimator space descriptors baseline",
         learnt="estimator log_floors kept origins medians absolute_zeros fitted_baseline=baseline",
-        neutral={"absolute_zeros": {"dict": {}}, "fitted_baseline": None},
+        neutral={"absolute_zeros": {}, "fitted_baseline": None},
     ),
     # Starting from another model
     Part("start", "nearfield.models.start:Start", "knowledge", learnt="which logged floors slopes offset"),
