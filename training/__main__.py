@@ -9,12 +9,14 @@ import torch
 
 from nearfield.materials.glass.knowledge.index import AMOUNT_STEP
 from nearfield.materials.glass.knowledge.inputs import NetworkInputs
+from nearfield.materials.glass.knowledge.networks import Networks
 from nearfield.materials.glass.knowledge.properties import PROPERTIES
 from nearfield.materials.glass.knowledge.shipped import FOLDER
 from training.calibration import calibrate, held_out
 from training.fitting import OUTPUTS, Recipe, output_scales, train
+from training.lessons import Lessons
 from training.quantities import COLUMNS, measurements
-from training.sciglass import NETWORKS, Glasses, read_glasses
+from training.sciglass import NETWORKS, TEST_PART, Glasses, read_glasses
 
 
 def main() -> None:
@@ -25,30 +27,37 @@ def main() -> None:
     glasses = read_glasses(COLUMNS)
     values = measurements(glasses.table)
     print(f"{len(values):,} values of {len(glasses.table):,} glasses from {glasses.table.KOD.nunique():,} sources")
-    write_networks([trained(glasses, values, network, resume) for network in range(NETWORKS)], values)
+    teachers = [trained(glasses, values, network, resume) for network in range(TEST_PART)]
+    lessons = Lessons.of(glasses, assembled(teachers, values))
+    write_networks(assembled([*teachers, trained(glasses, values, TEST_PART, resume, lessons)], values))
     write_index(glasses, values)
     print("Calibrating the intervals")
     np.savez_compressed(FOLDER / "errors.npz", **calibrate(glasses, values, held_out(glasses, values)))
 
 
-def trained(glasses: Glasses, values: pd.DataFrame, network: int, resume: Path | None) -> dict[str, np.ndarray]:
+def trained(
+    glasses: Glasses, values: pd.DataFrame, network: int, resume: Path | None, lessons: Lessons | None = None
+) -> dict[str, np.ndarray]:
     if resume and (resume / f"network{network}.npz").exists():
         return dict(np.load(resume / f"network{network}.npz"))
     print(f"Training network {network + 1} of {NETWORKS}", flush=True)
-    weights = train(glasses, values, network, Recipe())
+    weights = train(glasses, values, network, Recipe(epochs=60) if lessons else Recipe(), lessons)
     if resume:
         resume.mkdir(parents=True, exist_ok=True)
         np.savez(resume / f"network{network}.npz", **weights)
     return weights
 
 
-def write_networks(networks: list[dict[str, np.ndarray]], values: pd.DataFrame) -> None:
+def assembled(networks: list[dict[str, np.ndarray]], values: pd.DataFrame) -> Networks:
     stacked = {name: np.array([network[name] for network in networks]) for name in networks[0]}
     halved = {name: stacked[name].astype(np.float16) for name in ("first", "hidden")}
-    centres, scales = output_scales(values)
-    standard = NetworkInputs.standard()
-    inputs = vars(standard) | {"constant_names": list(standard.constants), "constants": [*standard.constants.values()]}
-    np.savez(FOLDER / "networks.npz", names=OUTPUTS, centres=centres, scales=scales, **inputs, **(stacked | halved))
+    return Networks(NetworkInputs.standard(), OUTPUTS, *output_scales(values), **(stacked | halved))
+
+
+def write_networks(networks: Networks) -> None:
+    arrays, constants = vars(networks) | vars(networks.inputs), networks.inputs.constants
+    del arrays["inputs"]
+    np.savez(FOLDER / "networks.npz", **arrays | {"constant_names": [*constants], "constants": [*constants.values()]})
 
 
 def write_index(glasses: Glasses, values: pd.DataFrame) -> None:

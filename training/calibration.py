@@ -19,15 +19,14 @@ MINOR = 0.05
 
 
 def held_out(glasses: Glasses, values: pd.DataFrame) -> pd.DataFrame:
-    """Return the values of glasses without a twin, as `predicted` by the networks that did not see their source."""
+    """Return the values of glasses without a twin, as `predicted` by the network that did not see their source."""
     networks = shipped_networks()
-    shares = np.vstack([np.eye(NETWORKS), np.full(NETWORKS, 1 / NETWORKS)])[glasses.part]
-    outputs = networks.outputs(glasses.weights, shares)
+    outputs = networks.outputs(glasses.weights, np.eye(NETWORKS)[glasses.part])
     parts = []
     for quantity in PROPERTIES:
         rows = values[values.quantity == quantity]
         measured, distance = np.unique(rows.glass), np.empty(len(glasses.part))
-        for part, known in enumerate([*glasses.seen.T, glasses.seen.any(axis=1)]):
+        for part, known in enumerate(glasses.seen.T):
             search = GlassSearch(np.ascontiguousarray(glasses.weights[measured[known[measured]]].T, dtype=np.float32))
             tested = measured[glasses.part[measured] == part]
             distance[tested] = search.distance(glasses.weights[tested])

@@ -11,6 +11,7 @@ from torch.nn.functional import dropout, silu
 from nearfield.materials.glass.knowledge.components import COMPONENTS, OTHERS
 from nearfield.materials.glass.knowledge.curves import CURVES, ZERO_CELSIUS, log_conductivity, log_viscosity
 from nearfield.materials.glass.knowledge.inputs import NetworkInputs
+from training.lessons import Lessons
 from training.quantities import PLAIN
 from training.sciglass import Glasses, borosilicate, waste_like
 
@@ -59,8 +60,10 @@ class Perceptron(nn.Module):
         return self.last(state.float()) + self.direct(inputs)
 
 
-def train(glasses: Glasses, values: pd.DataFrame, network: int, recipe: Recipe) -> dict[str, np.ndarray]:
-    """Return the weights of one network, fitted on the glasses that it may see."""
+def train(
+    glasses: Glasses, values: pd.DataFrame, network: int, recipe: Recipe, lessons: Lessons | None = None
+) -> dict[str, np.ndarray]:
+    """Return the weights of one network, fitted on the glasses that it may see and on any `lessons`."""
     torch.manual_seed(network)
     random, describe = np.random.default_rng(network), NetworkInputs.standard()
     rows = np.flatnonzero(glasses.seen[:, network])
@@ -87,7 +90,12 @@ def train(glasses: Glasses, values: pd.DataFrame, network: int, recipe: Recipe) 
         for batch in random.permutation(rows)[: batches * recipe.batch].reshape(batches, -1):
             inputs = describe(_disturbed(glasses.weights[batch], random, recipe.jitter)) - centre
             cut = random.integers(15 * recipe.batch)
-            loss(model(torch.from_numpy(inputs).float(), masks[:, cut : cut + recipe.batch]), batch).backward()
+            total = loss(model(torch.from_numpy(inputs).float(), masks[:, cut : cut + recipe.batch]), batch)
+            if lessons:
+                drawn = random.integers(len(lessons.weights), size=recipe.batch // 2)
+                outputs = model(torch.from_numpy(describe(lessons.weights[drawn]) - centre).float())
+                total = total + lessons.loss(loss.centres + loss.scales * outputs, drawn)
+            total.backward()
             for optimiser, schedule in zip(optimisers, schedules, strict=True):
                 optimiser.step()
                 optimiser.zero_grad()

@@ -14,12 +14,13 @@ from nearfield.materials.glass.knowledge.components import COMPONENTS, conversio
 from nearfield.materials.glass.knowledge.index import TWIN
 from nearfield.materials.glass.knowledge.properties import LEAST_FORMERS
 
-NETWORKS = 6
+# Six networks each miss a sixth of the sources. The main one, which is the last, misses only those kept for testing.
+NETWORKS = 7
 # Copies of one glass differ by rounding: by less than this mass fraction, summed over the components.
 SAME_GLASS = 0.005
-# No network sees this share of the sources, so that their mean can be tested. Large sources are too dear to spare.
+# No network sees this share of the sources, so that the main one can be tested. Large sources are too dear to spare.
 TEST_SHARE, LARGEST_TEST_FAMILY = 0.07, 200
-TEST_PART = NETWORKS
+TEST_PART = NETWORKS - 1
 # Waste glasses list their many minor oxides under this name. Much of anything else unknown means another chemistry.
 _UNLISTED_OXIDES = "RmOn"
 
@@ -54,7 +55,7 @@ def read_glasses(columns: list[str]) -> Glasses:
     networks = np.arange(NETWORKS)
     seen = (part[:, None] != networks) & (home[:, None] != networks) & (part != TEST_PART)[:, None]
     has_twin = np.zeros(len(part), dtype=bool)
-    for tested, known in enumerate([*seen.T, seen.any(axis=1)]):
+    for tested, known in enumerate(seen.T):
         has_twin[part == tested] = _within(weights[part == tested], weights[known], TWIN)
     return Glasses(table, weights, part, seen, has_twin)
 
@@ -123,6 +124,6 @@ def _families(sources: np.ndarray, copies: np.ndarray) -> np.ndarray:
 
 def _parts(families: np.ndarray) -> np.ndarray:
     random, sizes = np.random.default_rng(0), np.bincount(families)
-    parts = random.integers(NETWORKS, size=len(sizes))
+    parts = random.integers(TEST_PART, size=len(sizes))
     parts[(random.random(len(sizes)) < TEST_SHARE) & (sizes <= LARGEST_TEST_FAMILY)] = TEST_PART
     return parts[families]

@@ -5,7 +5,7 @@ Each reading costs its misfit plus its unlikeliness, both as natural logarithms 
 """
 
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -19,6 +19,9 @@ OTHER_DECADE_COST = 1.0
 ENOUGH_ROWS, LEAST_WEIGHT = 300, 0.05
 # Like rows err alike. Counted in full, 15 rows of one laboratory chose a wrong quantity and erred 3% more.
 ROW_WORTH = 0.5
+# Leaching and conductivity both rise with the alkalis: conductivity left 0.37 or more of the spread of five tables of
+# durability. So a rare quantity, or a free line, is recognised only if it leaves less than this share.
+RARE_COST, CLOSELY = 2.5, 0.3
 # An offset counts once its square passes this many times its variance. Below that, zero predicts new sources better.
 OFFSET_DOUBT = 1.5
 
@@ -47,7 +50,10 @@ class Knowledge(Protocol):
 
 
 class Start(BaseEstimator):
-    """A baseline for `Encoded`: the mean of the likeliest readings of `knowledge`, in the table's own unit."""
+    """A baseline for `Encoded`: the mean of the likeliest readings of `knowledge`, in the table's own unit.
+
+    `recognised_` says that the table measures a known quantity, and does not merely vary with one.
+    """
 
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
@@ -70,8 +76,11 @@ class Start(BaseEstimator):
         kept, shares = kept[related], shares[related]
         self.which_, self.logged_ = readings.which[kept], readings.logged[kept]
         self.floors_ = floors[self.which_]
-        self.slopes_, self.shares_ = shares * readings.slope[kept], shares
+        self.slopes_ = shares * readings.slope[kept]
         self.offset_ += _clear_offset(y - self._combined(values[:, self.which_]), weights)
+        unexplained = _spread(y - self._combined(values[:, self.which_])) / (_spread(y) or 1.0)
+        usual = readings.in_known_unit[kept] & np.array([quantities[x].cost < RARE_COST for x in self.which_], bool)
+        self.recognised_ = bool(shares.sum() > 0.95 and (shares @ usual > 0.5 or unexplained < CLOSELY))
         return self
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
@@ -91,6 +100,7 @@ class _Readings:
     slope: np.ndarray
     offset: np.ndarray
     cost: np.ndarray
+    in_known_unit: np.ndarray
 
 
 def _readings(
@@ -102,16 +112,16 @@ def _readings(
     size = np.median(np.abs(plain), axis=0) + np.finfo(float).tiny
     relative_error = np.where(log, typical * np.log(10), typical / size)
     _, _, unrelated_misfit = _robust_lines(np.zeros((len(y), 1)), y, weights, free=False)
-    parts = [([0], [False], [0.0], [np.median(y)], weights.sum() * np.log(unrelated_misfit) + UNRELATED_COST)]
+    parts = [([0], [False], [0.0], [np.median(y)], weights.sum() * np.log(unrelated_misfit) + UNRELATED_COST, [False])]
 
-    def add(logged: bool, slope: np.ndarray, offset: np.ndarray, misfit: np.ndarray, extra: np.ndarray) -> None:
-        total = weights.sum() * np.log(misfit) + cost + extra
-        parts.append((which, np.full(len(which), logged), slope, offset, np.nan_to_num(total, nan=np.inf)))
+    def add(logged: bool, slope: np.ndarray, offset: np.ndarray, misfit: np.ndarray, extra: Any, known: bool) -> None:
+        total = np.nan_to_num(weights.sum() * np.log(misfit) + cost + extra, nan=np.inf)
+        parts.append((which, np.full(len(which), logged), slope, offset, total, np.full(len(which), known)))
 
     def add_unit(logged: bool, slope: np.ndarray, offset: np.ndarray, decades: np.ndarray, error: np.ndarray) -> None:
         _, shift, misfit = _robust_lines((logs if logged else plain) * slope + offset, y, weights, free=False)
         surprise = 2 * np.log1p((shift / error) ** 2 / 3) + np.log(np.maximum(misfit / error, 1)) ** 2
-        add(logged, slope, offset, misfit, surprise + OTHER_DECADE_COST * (decades != 0))
+        add(logged, slope, offset, misfit, surprise + OTHER_DECADE_COST * (decades != 0), known=True)
 
     # A quantity that is wild or constant on these rows gives readings without a finite cost, which are never chosen.
     with np.errstate(all="ignore"):
@@ -122,7 +132,7 @@ def _readings(
             add_unit(True, np.full(len(which), base), base * decades, decades, base * relative_error / np.log(10))
         for logged in (False, True):
             lines = _robust_lines(logs if logged else plain, y, weights, free=True)
-            add(logged, *lines, np.full(len(which), FREE_LINE_COST + UNRELATED_COST))
+            add(logged, *lines, FREE_LINE_COST + UNRELATED_COST, known=False)
     return _Readings(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -155,8 +165,12 @@ def _robust_lines(
 def _clear_offset(residuals: np.ndarray, weights: np.ndarray) -> float:
     """Return the residuals' median, shrunk to zero as far as chance could explain it."""
     offset = float(np.median(residuals))
-    variance = (1.8 * np.median(np.abs(residuals - offset))) ** 2 / weights.sum()
+    variance = (1.8 * _spread(residuals)) ** 2 / weights.sum()
     return offset * max(1 - OFFSET_DOUBT * variance / offset**2, 0) if offset else 0.0
+
+
+def _spread(values: np.ndarray) -> float:
+    return float(np.median(np.abs(values - np.median(values))))
 
 
 def _rows_to_judge_by(count: int, censoring: np.ndarray | None) -> np.ndarray:

@@ -88,11 +88,8 @@ class ModelKnowledge:
         corrections = _corrections(model, translation(data.X))
         knowledge = cls(model.predictor, translation, float(factor), lacking, trials, *corrections, [])
         spreads = np.nanstd(knowledge.values(data.X, np.arange(len(trials))), axis=0)
-        log, quantities = model.target.transform in ("ln", "log10"), []
-        for trial, spread in zip(trials, spreads.tolist(), strict=True):
-            held = [f" at {model.space.names[x]} = {value:.4g}" for x, value in zip(lacking, trial, strict=True)]
-            quantities.append(KnownQuantity(model.target.name + "".join(held), log, spread))
-        return replace(knowledge, quantities=quantities)
+        log = model.target.transform in ("ln", "log10")
+        return replace(knowledge, quantities=[KnownQuantity(model.target.name, log, x) for x in spreads.tolist()])
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self

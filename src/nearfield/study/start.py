@@ -11,11 +11,16 @@ from nearfield.models.start import Knowledge, Start
 from nearfield.notices import note, warn
 from nearfield.study.settings import Settings
 
-# The probability, by the whole table, that it measures something known.
-SURELY_KNOWN = 0.95
-# Where the start explains a small table, these others are enough. The rest cost time, and win weight only by luck.
+# Where the start is recognised, these others are enough. The rest cost time, and win weight only by luck.
 RIVALS, MOST_ROWS_OF_SMALL_TABLE = ["gp", "pqm"], 150
-LARGE_TABLE_RIVALS = [*RIVALS, "robust-trees"]
+LARGE_TABLE_RIVALS = [*RIVALS, "robust-trees", "lgbm-catb"]
+
+
+def needs_start(candidates: dict[str, Any], settings: Settings) -> bool:
+    """Return whether a start is asked for, or a model that is none of `candidates`, as `auto` is."""
+    if settings.start_from is not None:
+        return settings.start_from != "none"
+    return any(name.lower() not in candidates for name in settings.models or ["auto"])
 
 
 def with_start(
@@ -25,16 +30,13 @@ def with_start(
     chosen = settings.start_from is not None
     if chosen and {name, "auto"}.isdisjoint(map(str.lower, settings.models or ["auto"])):
         raise InputError(f"`start_from` is used by the models auto and {name}. Add one of them to `models`.")
-    process = candidates["gp"]
-    candidates = candidates | {
-        name: clone(process).set_params(estimator=Shy(process.estimator), baseline=Start(knowledge))
-    }
+    started = clone(candidates["gp"]).set_params(estimator=Shy(candidates["gp"].estimator), baseline=Start(knowledge))
     start = Start(knowledge).fit(data.X, data.y, data.sources, data.censoring)
-    if start.shares_.sum() >= SURELY_KNOWN:
+    if start.recognised_:
         title = knowledge.quantities[start.which_[0]].title
-        note(f"The model {name} starts from the known {title}, which follows {data.target.name} most closely.")
+        note(f"{data.target.name} follows the known {title}, so the model {name} starts from that.")
         rivals = RIVALS if len(data) <= MOST_ROWS_OF_SMALL_TABLE else LARGE_TABLE_RIVALS
-        return candidates, [name, *(member for member in blended if member in rivals or candidates[member].baseline)]
-    if chosen and start.shares_.sum() < 0.5:
-        warn(f"The model in `start_from` does not follow {data.target.name} in this table, so it is of little help.")
-    return candidates, [name, *blended]
+        blended = [member for member in blended if member in rivals or candidates[member].baseline]
+    elif chosen and not len(start.which_):
+        warn(f"The model in `start_from` does not follow {data.target.name} in this table, so it is of no help.")
+    return candidates | {name: started}, [name, *blended]

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from nearfield.materials.glass.imported.parts import PublishedRanges, SumRange
 from nearfield.materials.glass.knowledge.components import COMPONENTS
 from nearfield.materials.glass.knowledge.errors import HeldOutErrors
-from nearfield.materials.glass.knowledge.index import measured_glasses
+from nearfield.materials.glass.knowledge.index import closest_values, shipped_index
 from nearfield.materials.glass.knowledge.networks import Networks, shipped_networks
 from nearfield.materials.glass.knowledge.properties import LEAST_FORMERS, PREFIX, PROPERTIES
 from nearfield.materials.glass.knowledge.reader import BuiltInReader
@@ -50,8 +51,23 @@ class BuiltInModel(Model):
         return [_WASTE_LIQUIDUS] if self.quantity == "liquidus" else []
 
     def estimate(self, X: np.ndarray) -> Estimate:
-        distance = measured_glasses(self.quantity)[1].distance(X[:, : len(COMPONENTS)])
-        return Estimate(self.predictor.predict(X), distance, np.full(len(X), -1))
+        """`nearest` is a position among the published values of the property."""
+        weights = X[:, : len(COMPONENTS)]
+        values, glasses = closest_values(self.quantity, weights, X[:, -1], 1)
+        return Estimate(self.predictor.predict(X), np.linalg.norm(weights - glasses[0], axis=1), values[0])
+
+    def published(self, positions: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """Return the origins of some published values, as in "Hrma P. 2009, at 1100 °C", and the values."""
+        index = shipped_index()
+        measured = index.measured[self.quantity]
+        sources = index.source[measured.glass[positions]]
+        facts = [index.authors[sources].tolist(), index.years[sources].tolist(), measured.celsius[positions].tolist()]
+        names = [f"{author} {year}" + (f", at {at} °C" if at else "") for author, year, at in zip(*facts, strict=True)]
+        return names, self.target.natural(measured.value[positions]).astype(float).round(6)
+
+    def _nearest(self, positions: np.ndarray) -> dict[str, Any]:
+        names, values = self.published(positions)
+        return {"nearest_row": np.nan, "nearest_name": names, "nearest_value": values}
 
     def objections(self, rows: Rows, estimate: Estimate) -> np.ndarray:
         reasons = super().objections(rows, estimate)

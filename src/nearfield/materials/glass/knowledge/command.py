@@ -1,6 +1,5 @@
 """Every built-in property of a table of glasses, with the closest published glasses."""
 
-import re
 from dataclasses import replace
 from typing import Annotated
 
@@ -9,22 +8,22 @@ import pandas as pd
 
 from nearfield.errors import InputError
 from nearfield.materials.glass.knowledge.built_in import BuiltInModel, built_in_model
-from nearfield.materials.glass.knowledge.index import measured_glasses, shipped_index
+from nearfield.materials.glass.knowledge.index import closest_values
 from nearfield.materials.glass.knowledge.networks import shipped_networks
 from nearfield.materials.glass.knowledge.properties import BUILT_IN_NAMES, PROPERTIES
 from nearfield.materials.glass.knowledge.reader import BuiltInReader
+from nearfield.materials.glass.temperature import celsius_from, temperature_column
 from nearfield.model.model import Estimate
 from nearfield.model.reader import Rows
 from nearfield.notices import command, note, report_progress, warn
-from nearfield.options import About, GivenBasis, Level, OutFile, Sheet, TableArgument
-from nearfield.tables import Table, convert, read_table, split_header
+from nearfield.options import About, CompositionSet, GivenBasis, Level, OutFile, Sheet, TableArgument
+from nearfield.tables import Table, read_table
 from nearfield.tables.answers import with_results
 
 MELTER_CELSIUS = 1150.0
 MOST_CLOSEST = 10
 # Fewer glasses than this take no time worth showing.
 MANY_GLASSES = 2000
-_TEMPERATURE = re.compile(r"t|temp\.?|temperature", re.IGNORECASE)
 
 
 @command
@@ -38,6 +37,7 @@ def properties(
     closest: Annotated[int, About("How many of the closest published glasses to name for each property.", "N")] = 1,
     level: Level = 0.9,
     sheet: Sheet = None,
+    composition: CompositionSet = None,
     out: OutFile = None,
 ) -> pd.DataFrame:
     """Return the table with each built-in property's `predicted`, `lower`, `upper`, `in_domain` and `closest`.
@@ -47,7 +47,7 @@ def properties(
     if not 0 <= closest <= MOST_CLOSEST:
         raise InputError(f"`closest` is a number of glasses from 0 to {MOST_CLOSEST}, not {closest}.")
     reader = BuiltInReader.of(with_temperature=False)
-    source = read_table(table, sheet=sheet, known=reader.knows)
+    source = read_table(table, sheet=sheet, known=reader.knows, every_row=True, column_set=composition)
     glasses, celsius = reader.read(source, basis), _temperatures(source, temperature)
     outputs = shipped_networks().outputs(glasses.X)
     columns, objections = {"melt temperature (°C)": celsius}, {}
@@ -64,53 +64,47 @@ def properties(
 
 
 def _temperatures(table: Table, given: float | None) -> np.ndarray:
-    named = [column for column in table.columns if _TEMPERATURE.fullmatch(split_header(column)[0])]
-    if given is not None or not named:
-        if named:
-            note(f'Not used: the column "{named[0]}", since `temperature` is given.')
+    column = temperature_column(table.columns)
+    if column is None or given is not None:
+        if column is not None:
+            note(f'Not used: the column "{column}", since `temperature` is given.')
         return np.full(len(table), MELTER_CELSIUS if given is None else given)
-    if len(named) > 1:
-        raise table.error(f'is a temperature, and so is "{named[0]}". Remove or rename one.', column=named[1])
-    values, unit = table.numbers(named[0]).values, split_header(named[0])[1]
+    if second := temperature_column([other for other in table.columns if other != column]):
+        raise table.error(f'is a temperature, and so is "{column}". Remove one, or give `temperature`.', column=second)
     try:
-        return convert(values, unit or "°C", "°C")
+        scale, offset = celsius_from(column)
     except InputError as error:
-        raise table.error(f"{error} For another use of this column, give `temperature`.", column=named[0]) from None
+        raise table.error(f"{error} If this is no temperature, give `temperature`.", column=column) from None
+    return scale * table.numbers(column).values + offset
 
 
 def _property(
     model: BuiltInModel, glasses: Rows, outputs: np.ndarray, celsius: np.ndarray, level: float, closest: int
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Return one property's columns, and why each glass is outside its domain."""
-    positions, search = measured_glasses(model.quantity)
-    nearest = search.nearest(glasses.X, max(closest, 1))
-    distance = np.linalg.norm(glasses.X - search.glasses(nearest[:, 0]), axis=1)
-    estimate = Estimate(shipped_networks().value(outputs, model.quantity, celsius), distance, nearest[:, 0])
+    values, published = closest_values(model.quantity, glasses.X, celsius, max(closest, 1))
+    distance = np.linalg.norm(glasses.X - published[0], axis=1)
+    estimate = Estimate(shipped_networks().value(outputs, model.quantity, celsius), distance, values[0])
     rows = replace(glasses, X=np.column_stack([glasses.X, celsius])) if PROPERTIES[model.quantity].celsius else glasses
     lower, upper = model.target.natural(model.interval(rows.X, estimate, level))
     objections = model.objections(rows, estimate)
     found = {"predicted": model.target.natural(estimate.centre), "lower": lower, "upper": upper}
     found["in_domain"] = objections == ""
     if closest:
-        texts = [
-            _published(model, positions[column], np.abs(glasses.X - search.glasses(column)).sum(axis=1), celsius)
-            for column in nearest.T
-        ]
+        differences = 100 * np.abs(glasses.X - published).sum(axis=2)
+        texts = [_described(model, *rank) for rank in zip(values, differences, strict=True)]
         found["closest"] = np.array(["; ".join(row) for row in zip(*texts, strict=True)], dtype=object)
     return found, objections
 
 
-def _published(model: BuiltInModel, glasses: np.ndarray, differences: np.ndarray, celsius: np.ndarray) -> list[str]:
-    """Return texts such as "Hrma P. 2009: 4.1 Pa s at 1100 °C (differs by 6.2 wt%)"."""
-    index, texts = shipped_index(), []
-    measured, sources = index.measured[model.quantity], index.source[glasses]
-    picked = measured.nearest_in_temperature(glasses, np.nan_to_num(celsius, nan=MELTER_CELSIUS))
-    facts = [index.authors[sources], index.years[sources], model.target.natural(measured.value[picked])]
-    facts += [measured.celsius[picked], 100 * differences]
-    for author, year, value, at, difference in zip(*(fact.tolist() for fact in facts), strict=True):
-        amount = f"{value:.4g} {model.target.unit}".strip() + (f" at {at} °C" if at else "")
-        texts.append(f"{author} {year}: {amount} (differs by {difference:.1f} wt%)")
-    return texts
+def _described(model: BuiltInModel, positions: np.ndarray, differences: np.ndarray) -> list[str]:
+    """Return texts such as "Hrma P. 2009, at 1100 °C: 4.1 Pa s (differs by 6.2 wt%)"."""
+    names, values = model.published(positions)
+    unit = f" {model.target.unit}".rstrip()
+    return [
+        f"{name}: {value:.4g}{unit} (differs by {difference:.1f} wt%)"
+        for name, value, difference in zip(names, values.tolist(), differences.tolist(), strict=True)
+    ]
 
 
 def _notes(glasses: Rows, objections: dict[str, np.ndarray]) -> list[str]:

@@ -58,7 +58,7 @@ class Measured:
     def nearest_in_temperature(self, glasses: np.ndarray, celsius: np.ndarray) -> np.ndarray:
         """Return the position of each glass's value at the temperature nearest to its `celsius`."""
         first, end = np.searchsorted(self.glass, glasses), np.searchsorted(self.glass, glasses, side="right")
-        own = np.minimum(first[:, None] + np.arange((end - first).max()), end[:, None] - 1)
+        own = np.minimum(first[:, None] + np.arange((end - first).max(initial=1)), end[:, None] - 1)
         return own[np.arange(len(own)), np.abs(self.celsius[own] - celsius[:, None]).argmin(axis=1)]
 
 
@@ -113,8 +113,21 @@ def shipped_index() -> GlassIndex:
     return GlassIndex(by_component, arrays["seen"], *about_sources, measured=measured)
 
 
+def closest_values(
+    quantity: str, weights: np.ndarray, celsius: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return, for the nearest glasses with a value of `quantity`, that value's position and the glass's composition.
+
+    Both have a first axis of length `count`, the nearest first.
+    """
+    index, (glasses, search) = shipped_index(), _measured_glasses(quantity)
+    nearest = search.nearest(weights, count).T
+    values = [index.measured[quantity].nearest_in_temperature(glasses[row], celsius) for row in nearest]
+    return np.array(values), search.glasses(nearest)
+
+
 @cache
-def measured_glasses(quantity: str) -> tuple[np.ndarray, GlassSearch]:
+def _measured_glasses(quantity: str) -> tuple[np.ndarray, GlassSearch]:
     """Return the positions in the index of the glasses whose `quantity` was measured, and the search among them."""
     index = shipped_index()
     glasses = np.unique(index.measured[quantity].glass)

@@ -1,6 +1,6 @@
 """The networks that were trained on SciGlass, evaluated with NumPy."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
 from typing import Any, Self
 
@@ -43,19 +43,23 @@ class Networks:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def outputs(self, weights: np.ndarray, shares: np.ndarray | None = None) -> np.ndarray:
-        """Return the networks' mean outputs, for rows of the mass of each known component.
+        """Return the outputs for rows of the mass of each known component.
 
-        `shares` gives each network (columns) its part in each row's mean. Without it, all count alike.
+        They are the last network's, unless `shares` gives each network (columns) its part in each row's mean.
         """
-        shares = np.full((len(weights), len(self)), 1 / len(self)) if shares is None else shares
+        shares = np.eye(len(self))[np.full(len(weights), -1)] if shares is None else shares
         outputs = np.zeros((len(weights), len(self.names)))
         for start in range(0, len(weights), GLASSES_AT_ONCE):
             rows = slice(start, start + GLASSES_AT_ONCE)
             inputs = self.inputs(weights[rows])
             for network, share in enumerate(shares[rows].T):
-                used = np.flatnonzero(share)
-                outputs[start + used] += share[used, None] * self._evaluate(network, inputs[used])
+                if len(used := np.flatnonzero(share)):
+                    outputs[start + used] += share[used, None] * self._evaluate(network, inputs[used])
         return self.centres + self.scales * outputs
+
+    def only(self, kept: np.ndarray) -> Self:
+        names = ("input_centres", "first", "hidden", "biases", "last")
+        return replace(self, **{name: getattr(self, name)[kept] for name in names})
 
     def value(self, outputs: np.ndarray, quantity: str, celsius: np.ndarray | float = np.nan) -> np.ndarray:
         """Return one quantity, on the scale on which it was learnt."""
@@ -80,6 +84,7 @@ class Networks:
 
 @cache
 def shipped_networks() -> Networks:
+    """Return six networks that each missed a sixth of the sources, and then the main one."""
     arrays = dict(read_arrays("networks"))
     constants = dict(zip(arrays.pop("constant_names").tolist(), arrays.pop("constants").tolist(), strict=True))
     inputs = NetworkInputs(arrays.pop("masses"), arrays.pop("sums"), arrays.pop("gains"), constants)

@@ -9,7 +9,7 @@ from nearfield.materials.glass.knowledge.curves import ZERO_CELSIUS, isokom_kelv
 from nearfield.materials.glass.knowledge.networks import Networks
 from nearfield.materials.glass.knowledge.properties import PROPERTIES
 from nearfield.models.features import FeatureSpace
-from nearfield.models.start import KnownQuantity
+from nearfield.models.start import RARE_COST, KnownQuantity
 
 # The slope and offset from °C, and the cost: how much rarer the scale is, as a natural logarithm of odds.
 _TEMPERATURE_SCALES = [(1.0, 0.0, 0.0), (1.0, ZERO_CELSIUS, 1.0), (1.8, 32.0, 2.5)]
@@ -74,8 +74,7 @@ def possible_quantities(space: FeatureSpace, X: np.ndarray, only: str | None = N
 def _fixed_quantities() -> Iterator[NetworkQuantity]:
     temperatures = [_quantity(output, False, *facts) for output, facts in _TEMPERATURES.items()]
     for isokom in _ISOKOMS:
-        title = f"temperature at {10**isokom:.2g} Pa s"
-        temperatures.append(NetworkQuantity(title, False, 25, 3.0, output="viscosity", isokom=isokom))
+        temperatures.append(NetworkQuantity("viscosity", False, 25, 3.0, output="viscosity", isokom=isokom))
     for quantity in temperatures:
         for slope, offset, cost in _TEMPERATURE_SCALES:
             error, cost = slope * quantity.typical_error, quantity.cost + cost
@@ -84,9 +83,9 @@ def _fixed_quantities() -> Iterator[NetworkQuantity]:
     yield from (_quantity(output, False, *facts) for output, facts in _NUMBERS.items())
     for celsius in range(500, 1650, 50):
         error, cost = 0.2 * max(1, (1100 / celsius) ** 2), 1.5 if 950 <= celsius <= 1400 else 3.0
-        yield NetworkQuantity(f"viscosity at {celsius} °C", True, error, cost, output="viscosity", celsius=celsius)
+        yield NetworkQuantity("viscosity", True, error, cost, output="viscosity", celsius=celsius)
     for celsius in range(800, 1450, 50):
-        yield NetworkQuantity(f"conductivity at {celsius} °C", True, 0.25, 2.5, output="conductivity", celsius=celsius)
+        yield NetworkQuantity("conductivity", True, 0.25, 2.5, output="conductivity", celsius=celsius)
 
 
 def _at_own_temperatures(space: FeatureSpace, X: np.ndarray) -> Iterator[NetworkQuantity]:
@@ -94,8 +93,8 @@ def _at_own_temperatures(space: FeatureSpace, X: np.ndarray) -> Iterator[Network
         measured = X[~np.isnan(X[:, column]), column]
         for slope, offset, cost in _TEMPERATURE_SCALES if len(measured) else []:
             if _COOLEST_MELT <= (np.median(measured) - offset) / slope <= _HOTTEST_MELT:
-                for output in ("viscosity", "conductivity"):
-                    quantity = NetworkQuantity(f"{output} at {space.names[column]}", True, 0.25, cost, output=output)
+                for output, rarity in (("viscosity", 0), ("conductivity", RARE_COST)):
+                    quantity = NetworkQuantity(output, True, 0.25, cost + rarity, output=output)
                     yield replace(quantity, celsius=-offset / slope, column=column, per_unit=1 / slope)
 
 

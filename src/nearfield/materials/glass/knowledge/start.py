@@ -12,16 +12,17 @@ from nearfield.materials.glass.knowledge.quantities import NetworkQuantity, poss
 from nearfield.materials.glass.reader import GlassSpace
 from nearfield.models.anchors import Anchors
 
-# The Euclidean distance in mass fractions within which a glass leans on the same networks as a glass of the table.
+# The Euclidean distance in mass fractions within which a glass leans on the same network as a glass of the table.
 REACH = 0.02
+MOSTLY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class NetworkKnowledge:
     """The networks' `quantities` for rows that start with a table's oxides, which `to_masses` turns into theirs.
 
-    A glass of the table is predicted only by the networks that saw neither it nor a twin, as `shares` says. Otherwise
-    their memory would pass for skill in the scores, and narrow the intervals.
+    A glass of the table is predicted by a network that saw neither it nor a twin, as `shares` says. Otherwise
+    its memory would pass for skill in the scores, and narrow the intervals.
     """
 
     networks: Networks
@@ -36,13 +37,11 @@ class NetworkKnowledge:
         if space.basis == "mol":
             to_masses *= np.array([[space.molar_masses[oxide]] for oxide in space.oxides])
         weights = np.unique(_weights(X, to_masses), axis=0)
-        unfamiliar = shipped_index().unfamiliar_networks(weights, to_masses.any(axis=0))
-        shares = unfamiliar / unfamiliar.sum(axis=1, keepdims=True)
-        anchored = slice(0 if unfamiliar.all() else None)
-        # If the table is one published source, the network that missed it must predict that source's new glasses too:
-        # the others have learnt its offset already, and the study would add it again.
-        anchors = Anchors(weights[anchored], shares[anchored], shares.mean(axis=0), REACH)
-        return cls(shipped_networks(), to_masses, anchors, possible_quantities(space, X, only))
+        own, elsewhere = _fresh_networks(shipped_index().unfamiliar_networks(weights, to_masses.any(axis=0)))
+        kept = np.unique([*own, elsewhere])
+        anchored = slice(None if len(kept) > 1 else 0)
+        shares = Anchors(weights[anchored], 1.0 * (own[anchored, None] == kept), 1.0 * (kept == elsewhere), REACH)
+        return cls(shipped_networks().only(kept), to_masses, shares, possible_quantities(space, X, only))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -56,3 +55,15 @@ class NetworkKnowledge:
 def _weights(X: np.ndarray, to_masses: np.ndarray) -> np.ndarray:
     masses = np.maximum(X[:, : len(to_masses)], 0) @ to_masses
     return masses / masses.sum(axis=1, keepdims=True)
+
+
+def _fresh_networks(unfamiliar: np.ndarray) -> tuple[np.ndarray, int]:
+    """Return the network for each of a table's glasses, of those to which it is `unfamiliar`, and that for new ones.
+
+    New glasses get the main network, unless the table is mostly one published source. The main network has learnt
+    that source's offset already, and the study would add it again.
+    """
+    main = unfamiliar.shape[1] - 1
+    preference = unfamiliar[~unfamiliar[:, main]].sum(axis=0) / len(unfamiliar)
+    preference[main] = MOSTLY
+    return np.where(unfamiliar, preference, -1).argmax(axis=1), int(preference.argmax())
