@@ -1,7 +1,8 @@
 """The temperature law against temperature as a plain condition: python -m benchmarks.temperature EARLIER_SRC
 
 EARLIER_SRC is the src folder of commit 957784c. Each trial fits 150 borosilicates at 1000 to 1200 °C, and is scored
-on other sources. Neither side uses the built-in models. It needs glasspy's data, as training/ does.
+on the sources that no built-in network has seen. `law alone` starts from no built-in model. It needs
+glasspy's data, as training/ does.
 """
 
 import os
@@ -15,7 +16,7 @@ import pandas as pd
 
 from nearfield.materials.glass.knowledge.components import COMPONENTS
 from training.quantities import COLUMNS, measurements
-from training.sciglass import borosilicate, read_glasses
+from training.sciglass import TEST_PART, borosilicate, read_glasses
 
 MEASURED, GLASSES, TRIALS = (1000, 1200), 150, 3
 # Conductivity is tabulated every 200 K.
@@ -42,20 +43,24 @@ def tables() -> dict[str, pd.DataFrame]:
         common = oxides.columns[(oxides > 0).mean() > 0.05].difference(["Others"])
         table = oxides[common].assign(glass=rows.glass.to_numpy(), source=glasses.table.KOD.to_numpy()[rows.glass])
         table = table.assign(**{"T (°C)": rows.celsius.to_numpy(), f"log10 {quantity}": rows.value.to_numpy()})
+        table["unseen"] = glasses.part[rows.glass] == TEST_PART
         found[f"log10 {quantity}"] = table[oxides[common].sum(axis=1) > 99.5]
     return found
 
 
 def trial(table: pd.DataFrame, target: str, seed: int, earlier: str) -> dict[str, float]:
-    rng, sources = np.random.default_rng(seed), table.source.unique()
-    held = table.source.isin(rng.choice(sources, len(sources) // 3, replace=False))
+    rng, held, table = np.random.default_rng(seed), table["unseen"], table.drop(columns="unseen")
     train = table[~held & table["T (°C)"].between(*MEASURED)]
     train = train[train.glass.isin(rng.permutation(train.glass.unique())[:GLASSES])]
     errors = {}
     with TemporaryDirectory() as folder:
         train.to_csv(Path(folder) / "train.csv", index=False)
         table[held].to_csv(Path(folder) / "test.csv", index=False)
-        for name, extra, path in (("law", ["fresh"], {}), ("plain", [], {"PYTHONPATH": earlier})):
+        for name, extra, path in (
+            ("default", [], {}),
+            ("law alone", ["fresh"], {}),
+            ("plain", [], {"PYTHONPATH": earlier}),
+        ):
             command = [sys.executable, "-c", FIT, folder, target, *extra]
             subprocess.run(command, env=os.environ | path, check=True, capture_output=True)
             found = pd.read_csv(Path(folder) / "predicted.csv")
@@ -71,7 +76,7 @@ if __name__ == "__main__":
         trials = pd.DataFrame([trial(table, target, seed, sys.argv[1]) for seed in range(TRIALS)])
         print(
             f"{target}: mean absolute error, and coverage of 90% intervals",
-            trials.round(3),
+            trials.round(3).to_string(),
             trials.mean().round(3),
             sep="\n",
         )
