@@ -102,8 +102,15 @@ def check(
     sheet: Sheet = None,
 ) -> TableCheck:
     """Return each column's role and unit, the basis, the groups, and each row that a fit would leave out or change."""
-    options = {"basis": basis, "target": target or None, "features": features, "conditions": conditions}
-    options |= {"group": group, "label": label, "log": log, "sheet": sheet, "composition": composition}
+    options: dict[str, Any] = {"basis": basis, "target": target or None, "features": features}
+    options |= {
+        "conditions": conditions,
+        "group": group,
+        "label": label,
+        "log": log,
+        "sheet": sheet,
+        "composition": composition,
+    }
     given = {key: value for key, value in options.items() if value is not None}
     name = as_ or _likeliest_material(table, sheet)
     try:

@@ -30,8 +30,9 @@ _BESIDE_TARGET = re.compile(r"s\.?e\.?m?|c[iv]\d*|sigma|unc\w*|u|d|delta|var(ian
 
 def load_any_table(table: Table, settings: Settings, response: Response | None = None) -> Dataset:
     response = response or Response.from_column(table, settings)
+    uses: list[ColumnUse] = []
     if settings.features:
-        columns, uses = _named_features(table, settings, response.column), []
+        columns = _named_features(table, settings, response.column)
     else:
         columns, uses = _found_features(table, settings, response)
     reader = ColumnReader(FeatureSpace([describe_column(response.table, column) for column in columns]))

@@ -22,6 +22,8 @@ _SIGNED = re.compile(
     r"|zeta|eh(?![a-z])|mv(?![a-z])|enthalpy|energy|index|offset|residual|bias|coded)",
     re.I,
 )
+# As in "rate at pH 9" or "viscosity 1150 °C", which say how it was measured and not what it is.
+_CONDITION = re.compile(r"(?<![a-z])at(?![a-z])[^(\[]*|\d+ ?[°º] ?[cf]|\d+ ?℃|ph[ _=]*\d+", re.I)
 
 
 def is_logarithm(header: str) -> bool:
@@ -29,13 +31,16 @@ def is_logarithm(header: str) -> bool:
 
     >>> [is_logarithm(x) for x in ("log10_visc", "ln(PCT)", "rate (log g/m2/d)", "logKd", "pH", "phase", "analog")]
     [True, True, True, True, True, False, False]
+    >>> is_logarithm("rate at pH 9 (g/m2/d)"), may_be_negative("viscosity 1150 °C"), may_be_negative("pH at 90 °C")
+    (False, False, True)
     """
+    header = _CONDITION.sub("", header)
     return bool(_LOGARITHM.search(header) or _JOINED_LOGARITHM.search(header))
 
 
 def may_be_negative(header: str) -> bool:
     """Return whether a header names a quantity with no natural zero, such as a logarithm, a charge or °C."""
-    return is_logarithm(header) or bool(_SIGNED.search(header))
+    return is_logarithm(header) or bool(_SIGNED.search(_CONDITION.sub("", header)))
 
 
 def suits_logarithm(target: Target, values: np.ndarray, space: FeatureSpace, X: np.ndarray) -> bool:
