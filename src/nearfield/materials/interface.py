@@ -26,7 +26,7 @@ from nearfield.study.questions import Question, one_per_target
 from nearfield.study.response import Response
 from nearfield.study.run import Study
 from nearfield.study.settings import Settings
-from nearfield.study.start import with_start
+from nearfield.study.start import needs_start, with_start
 from nearfield.tables import Table
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ class Material:
         if settings.start_from == "none":
             candidates = {name: candidate for name, candidate in candidates.items() if candidate.baseline is None}
         blended = self.blended(candidates)
-        if settings.start_from != "none" and (known := self.knowledge(data, starting_model(settings.start_from))):
+        if needs_start(candidates, settings) and (known := self.knowledge(data, starting_model(settings.start_from))):
             candidates, blended = with_start(*known, candidates, blended, data, settings)
         return default_plan(data, self.steps(data, settings), candidates, blended, settings)
 
