@@ -1,48 +1,80 @@
-"""The release of a nuclide through a buffer."""
+"""The release of nuclides from a canister, through its buffer."""
 
+from importlib.resources import files
+from pathlib import Path
 from typing import Annotated
 
-from nearfield.api.barrier_parameters import draw_parameters
-from nearfield.api.cell import beside
-from nearfield.files import output_folder
+from nearfield.api.barrier_parameters import OneNuclide, read_barrier
+from nearfield.errors import InputError
+from nearfield.files import RESULTS, check_report_folder, output_folder
+from nearfield.materials.example_files import write_example
 from nearfield.notices import command, warn
-from nearfield.options import About, Level, OutFolder, Seed, TomlSource
+from nearfield.options import About, Jobs, Level, OutFolder, Scheduler, Seed, TomlSource
 from nearfield.parallel import workers
-from nearfield.tables import read_toml
-from nearfield.transport.assessment import Assessment, BufferDraws, assess
-from nearfield.transport.barrier import Barrier
+from nearfield.transport.barrier.one_nuclide import Assessment, assess
+from nearfield.transport.barrier.whole_inventory import InventoryRelease, assess_inventory
 from nearfield.transport.intervals import check_level
 
+SAMPLES, MOST_SAMPLES = 401, 20_000
+# Starting workers takes longer than this many samples of one nuclide do.
+LEAST_FOR_WORKERS = 5000
+
 BarrierFile = Annotated[
-    TomlSource, About("The nuclide, buffer, source and boundary.", "BARRIER.toml", "toml", argument=True)
+    TomlSource, About("The inventory, source, buffer and boundary.", "BARRIER.toml", "toml", argument=True)
 ]
+Samples = Annotated[int, About("How many samples to draw of the uncertain quantities.", "N")]
 
 
 @command
-def barrier(settings: BarrierFile, *, level: Level = 0.9, seed: Seed = 0, out: OutFolder = None) -> Assessment:
-    """Return the breakthrough time, peak flux and fraction released for a barrier file (or a dict like one)."""
+def barrier(
+    settings: BarrierFile,
+    *,
+    samples: Samples = SAMPLES,
+    level: Level = 0.9,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    out: OutFolder = None,
+) -> Assessment | InventoryRelease:
+    """Return what leaves the buffer, for a barrier file (or a dict like one) of one nuclide or a whole inventory."""
     check_level(level)
-    described, parameters, inputs = read_barrier(settings, level, seed)
-    with workers(1):
-        assessment = assess(described, parameters, level)
-    for warning in assessment.warnings:
-        warn(warning)
+    check_sampling(samples, seed)
+    if jobs is not None and jobs < 1:
+        raise InputError("`jobs` is the number of worker processes: 1 or more.")
     if out is not None:
-        from nearfield.report.barrier import barrier_page
-        from nearfield.report.page import write_page
+        check_report_folder(out)
+    read = read_barrier(settings, samples, seed)
+    work = samples * (1 if isinstance(read, OneNuclide) else len(read.case.decay)) if read.parameters.uncertain else 0
+    with workers(jobs or (1 if work < LEAST_FOR_WORKERS else None), scheduler):
+        result: Assessment | InventoryRelease
+        if isinstance(read, OneNuclide):
+            result = assess(read.barriers, read.in_buffer, read.parameters, level)
+        else:
+            result = assess_inventory(read.file, read.case, read.parameters, level)
+        for warning in result.warnings:
+            warn(warning)
+        if out is not None:
+            _write_report(result, out, [settings, *read.parameters.files])
+    return result
 
-        with output_folder(out, inputs=inputs) as folder:
-            write_page(barrier_page(assessment), folder)
-            (folder / "results.json").write_text(assessment.to_json(), encoding="utf-8")
-    return assessment
+
+def demo_barrier(out: Path, seed: int = 0) -> Assessment | InventoryRelease:
+    """Run a canister of vitrified waste, and leave its file beside the report."""
+    text = (files("nearfield.transport.barrier") / "canister.toml").read_text(encoding="utf-8")
+    return barrier(write_example(text, out / "canister.toml"), seed=seed, out=out)
 
 
-def read_barrier(settings: TomlSource, level: float, seed: int) -> tuple[Barrier, BufferDraws, list[object]]:
-    """Return the barrier, draws of its parameters, and the files that no output may replace."""
-    described = read_toml(settings, Barrier)
-    named = described.transport.cell or described.transport.model
-    saved = beside(settings, named) if named else None
-    parameters = draw_parameters(described, saved, level, seed)
-    # A cell fit's folder and a model's both hold a results.json, which a barrier's own would replace.
-    kept = [saved, (saved if saved.is_dir() else saved.parent) / "results.json"] if saved else []
-    return described, parameters, [settings, *(path for path in kept if path.exists())]
+def check_sampling(samples: int, seed: int) -> None:
+    if not 0 <= samples <= MOST_SAMPLES:
+        raise InputError(f"`samples` is a number from 0, for the stated values alone, to {MOST_SAMPLES:,}.")
+    if seed < 0:
+        raise InputError("`seed` is a whole number, 0 or more.")
+
+
+def _write_report(result: Assessment | InventoryRelease, out: str | Path, inputs: list[object]) -> None:
+    from nearfield.report.barrier import inventory_page, one_nuclide_page
+    from nearfield.report.page import write_page
+
+    with output_folder(out, inputs=inputs) as folder:
+        write_page(one_nuclide_page(result) if isinstance(result, Assessment) else inventory_page(result), folder)
+        (folder / RESULTS).write_text(result.to_json(), encoding="utf-8")

@@ -1,56 +1,47 @@
-"""A buffer's parameters for other programs."""
+"""A barrier's whole case, for other programs."""
 
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import pandas as pd
 
-from nearfield.api.barrier import BarrierFile, read_barrier
-from nearfield.api.barrier_parameters import diffusing_species, total_porosity
+from nearfield.api.barrier import SAMPLES, BarrierFile, Samples, check_sampling
+from nearfield.api.barrier_parameters import OneNuclide, read_barrier
 from nearfield.files import output_folder
 from nearfield.notices import command, note, warn
-from nearfield.options import About
+from nearfield.options import About, Seed
 from nearfield.tables import write_csv
-from nearfield.transport.export import Medium, opengeosys_medium, parameter_table, phreeqc_input
+from nearfield.transport.barrier.export import ExportedCase
+from nearfield.transport.barrier.export_files import program_files
 
 
 @command
 def export(
     settings: BarrierFile,
     *,
+    samples: Samples = SAMPLES,
+    seed: Seed = 0,
     out: Annotated[str | Path | None, About("A folder for each program's own file.", "DIR", "out folder")] = None,
 ) -> pd.DataFrame:
-    """Return a barrier's median parameters as PHREEQC, OpenGeoSys and GoldSim take them, and write their files."""
-    barrier, drawn, inputs = read_barrier(settings, level=0.9, seed=0)
-    De, alpha, accessible = (float(np.median(draws)) for draws in (drawn.De, drawn.alpha, drawn.accessible_porosity))
-    if barrier.transport.Kd is not None:  # The median of a sum is not the sum of the medians.
-        alpha = accessible + barrier.buffer.dry_density * barrier.transport.Kd
-    # A cell's α may fall a little below the porosity by chance, and no program takes a negative Kd.
-    accessible = min(accessible, alpha)
-    species = diffusing_species(barrier)
-    medium = Medium(
-        De=De,
-        alpha=alpha,
-        accessible_porosity=accessible,
-        total_porosity=max(total_porosity(barrier), accessible),
-        dry_density=barrier.buffer.dry_density,
-        Dw=species.Dw if species else None,
-        simulated=drawn.simulated,
-    )
-    table = parameter_table(barrier, medium)
-    for warning in drawn.warnings:
+    """Return a barrier's parameters as PHREEQC, OpenGeoSys and GoldSim take them, and write their files."""
+    check_sampling(samples, seed)
+    read = read_barrier(settings, samples, seed)
+    if isinstance(read, OneNuclide):
+        case = ExportedCase.of_one_nuclide(read.barriers, read.in_buffer, read.parameters, read.total_porosity)
+    else:
+        case = ExportedCase.of_inventory(read.file, read.case, read.parameters, read.total_porosity)
+    for warning in read.parameters.warnings:
         warn(warning)
-    for sentence in drawn.origin:
+    for sentence in read.parameters.origin:
         note(sentence)
     if out is not None:
-        if barrier.source.inventory:
-            warn("The PHREEQC input holds the source at a fixed concentration: its inventory never runs down.")
-        text, expected = phreeqc_input(barrier, medium)
-        with output_folder(out, inputs=inputs) as folder:
-            (folder / "phreeqc.pqi").write_text(text, encoding="utf-8")
-            write_csv(expected, folder / "phreeqc_expected.csv")
-            (folder / "opengeosys.xml").write_text(opengeosys_medium(barrier, medium), encoding="utf-8")
-            write_csv(table[table["program"] == "GoldSim"].drop(columns="program"), folder / "goldsim.csv")
-            write_csv(table, folder / "parameters.csv")
-    return table
+        if not isinstance(read, OneNuclide) or read.barriers[0].source.inventory:
+            warn("A PHREEQC input holds one nuclide's source at a fixed concentration: its inventory never runs down.")
+        with output_folder(out, inputs=[settings, *read.parameters.files]) as folder:
+            for name, content in program_files(case).items():
+                (folder / name).parent.mkdir(exist_ok=True)
+                if isinstance(content, str):
+                    (folder / name).write_text(content, encoding="utf-8")
+                else:
+                    write_csv(content, folder / name)
+    return case.table

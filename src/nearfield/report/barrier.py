@@ -1,87 +1,176 @@
-"""The report of a release through a buffer."""
+"""The reports of a release through a buffer: of one nuclide, and of a whole inventory."""
 
 import math
 
-import altair as alt
 import pandas as pd
 
 from nearfield.report.page import Figure, Listing, Page, Section
-from nearfield.transport.assessment import BREAKTHROUGH, LIMITS, Assessment
-from nearfield.transport.barrier import Barrier
+from nearfield.report.release_charts import curves, panels, ranking_bars, whereabouts
+from nearfield.report.style import COLOURS
+from nearfield.transport.barrier import one_nuclide, whole_inventory
+from nearfield.transport.barrier.file import Barrier, Site
+from nearfield.transport.barrier.one_nuclide import BREAKTHROUGH, Assessment
+from nearfield.transport.barrier.ranges import Parameters
+from nearfield.transport.barrier.runs import PLACES
+from nearfield.transport.barrier.whole_inventory import InventoryRelease
 from nearfield.transport.clay_body import YEAR
 
-DECADES_SHOWN = 6
+Block = str | Figure | Listing
+_RATES = {"mol/yr": ("rate", "amount"), "Bq/yr": ("activity", "activity"), "Sv/yr": ("dose", "dose")}
 
 
-def barrier_page(assessment: Assessment) -> Page:
-    barrier, curve = assessment.barrier, assessment.curve
+def inventory_page(result: InventoryRelease) -> Page:
+    sections = [
+        Section("Peaks", _peaks(result)),
+        Section("Release against time", _releases(result)),
+        Section("Where the inventory is", _whereabouts(result)),
+        *_uncertainty(result.ranking, result.samples, result.total_peaks["quantity"].iloc[-1], result.level),
+        Section(
+            "What was assumed", [_describe_site(result.file), *_describe_source(result), *_inputs(result.parameters)]
+        ),
+        Section("Limits", [whole_inventory.LIMITS, "The bands cover the ranges above, and no other uncertainty."]),
+    ]
+    return Page("Release from the near field", result.findings, sections, result.warnings, result.parameters.simulated)
+
+
+def one_nuclide_page(assessment: Assessment) -> Page:
+    barrier, curve, level = assessment.barrier, assessment.curve, assessment.level
     shown = {name: interval.text(unit).replace("inf", "never") for name, (interval, unit) in assessment.shown.items()}
     whole = "the inventory" if barrier.source.inventory else "what entered the buffer"
-    outcome = (
+    lead = [
         f"Breakthrough comes after {shown['breakthrough_time']}, and the flux peaks at {shown['peak_flux']}."
         if math.isfinite(assessment.estimates["breakthrough_time"].value)
-        else "In the median case the nuclide decays inside the buffer, and never breaks through."
-    )
-    band = f"The line is the median, and the shading the {assessment.level:.0%} band at each time."
-    figures: list[str | Figure | Listing] = [
-        Figure(name, f"{caption} {band}", _band(curve.iloc[:, [0, *columns]]))
-        for name, caption, columns in (
-            ("rate", "The rate of release through the outer face.", (1, 2, 3)),
-            ("released", "The amount released so far.", (4, 5, 6)),
-        )
-        if curve.iloc[:, columns[2]].any()
+        else "In the median case the nuclide decays inside the buffer, and never breaks through.",
+        f"In {barrier.duration / YEAR:,.0f} years, the fraction of {whole} that is released is "
+        f"{shown['fraction_released']}. The brackets hold {level:.0%} bands.",
     ]
-    return Page(
-        title=f"Release of {barrier.nuclide} through the buffer",
-        lead=[
-            outcome,
-            f"In {barrier.duration / YEAR:,.0f} years, the fraction of {whole} that is released is "
-            f"{shown['fraction_released']}. The brackets hold {assessment.level:.0%} bands.",
-        ],
-        warnings=assessment.warnings,
-        simulated=assessment.parameters.simulated,
-        sections=[
-            Section(
-                "Results",
-                [
-                    Listing("results", f"Medians and {assessment.level:.0%} bands", assessment.table),
-                    f"Breakthrough is when the rate first reaches {BREAKTHROUGH:.0%} of the highest that it ever will. "
-                    "The peak is the highest within the period, and the flux is per area of the outer face.",
-                    *figures,
-                    Listing("release", "The curves", curve, folded=True),
-                ],
-            ),
-            Section("What was assumed", [_describe(barrier), *assessment.parameters.origin]),
-            Section("Limits", [LIMITS, "The bands cover De, the porosity and Kd, and no other uncertainty."]),
-        ],
+    results: list[Block] = [
+        Listing("results", f"Medians and {level:.0%} bands", assessment.table),
+        f"Breakthrough is when the rate first reaches {BREAKTHROUGH:.0%} of the highest that it ever will. "
+        "The peak is the highest within the period, and the flux is per area of the outer face.",
+    ]
+    for name, prefix, unit, caption in (
+        ("rate", "", f"{barrier.counted_in}/yr", "The rate of release through the outer face."),
+        ("released", "released ", barrier.counted_in, "The amount released so far."),
+    ):
+        if (points := _points(curve, unit, name, prefix))["upper"].any():
+            results.append(Figure(name, f"{caption} {_reading(level)}", curves(points, f"{name} ({unit})")))
+    sections = [
+        Section("Results", [*results, Listing("release", "The curves", curve, folded=True)]),
+        *_uncertainty(assessment.ranking, assessment.samples, barrier.nuclide, level),
+        Section(
+            "What was assumed", [_describe_site(barrier), _describe_nuclide(barrier), *_inputs(assessment.parameters)]
+        ),
+        Section("Limits", [one_nuclide.LIMITS, "The bands cover the ranges above, and no other uncertainty."]),
+    ]
+    title = f"Release of {barrier.nuclide} through the buffer"
+    return Page(title, lead, sections, assessment.warnings, assessment.parameters.simulated)
+
+
+def _peaks(result: InventoryRelease) -> list[Block]:
+    return [
+        Listing("peaks_in_brief", "Each nuclide's highest rate through the outer face", result.piped_table),
+        f"A peak and its time have every quantity at its stated value. Lower and upper bound {result.level:.0%} of the "
+        "samples' peaks. What limits a peak is found by nudging, in turn, the glass's rate, the solubilities, De with "
+        "the outer flow, and the half-lives. A response of 1 means that the peak moves in proportion. A daughter's peak "
+        "is often limited through its parent.",
+        Listing("total_peaks", "The peaks of the totals, which leave out stable isotopes", result.total_peaks),
+        Listing("peaks", "The peaks in full, with their responses", result.peaks, folded=True),
+    ]
+
+
+def _releases(result: InventoryRelease) -> list[Block]:
+    blocks: list[Block] = []
+    for unit, (name, words) in _RATES.items():
+        if f"rate ({unit})" not in result.total or not result.total[f"rate ({unit})"].any():
+            continue
+        radioactive = result.peaks if "rate (Bq/yr)" not in result.total else result.peaks.query("`peak (Bq/yr)` > 0")
+        largest = radioactive.nlargest(len(COLOURS) - 1, f"peak ({unit})")["nuclide"]
+        each = _points(result.release, unit).set_index("name").loc[largest].reset_index()
+        points = pd.concat([_points(result.total.assign(nuclide="total"), unit), each.drop(columns=["lower", "upper"])])
+        caption = f"The {words} that leaves the buffer, in total and for the radionuclides with the highest peaks."
+        blocks.append(Figure(name, f"{caption} {_reading(result.level)}", curves(points, f"{words} ({unit})")))
+    if (points := _points(result.release, "mol/yr"))["upper"].any():
+        caption = "Each nuclide's release, with its own band. One that releases nothing has no panel."
+        blocks.append(Figure("nuclides", caption, panels(points, "mol/yr")))
+    return [
+        *blocks,
+        "Activities are of the nuclides named, without their short-lived daughters. Under one atom a year counts as zero.",
+        Listing("release", "Each nuclide's release", result.release, folded=True),
+        Listing("total", "The totals", result.total, folded=True),
+    ]
+
+
+def _whereabouts(result: InventoryRelease) -> list[Block]:
+    amounts = result.whereabouts.set_axis(["time", "name", *PLACES], axis="columns")
+    return [
+        Figure(
+            "whereabouts", "Where each nuclide is. A daughter's total grows as its parent decays.", whereabouts(amounts)
+        ),
+        f"Every atom is accounted for: at worst, {result.balance_error:.0e} of a nuclide is missing or counted twice.",
+        Listing("whereabouts", "The amounts in each place", result.whereabouts, folded=True),
+    ]
+
+
+def _uncertainty(ranking: pd.DataFrame, samples: pd.DataFrame, headline: str, level: float) -> list[Section]:
+    if not len(samples):
+        return []
+    blocks: list[Block] = []
+    if len(rows := ranking[ranking["peak of"] == headline]):
+        caption = (
+            f"How the inputs move the peak of {'the ' if ' ' in headline else ''}{headline}, from {len(samples):,} "
+            f"samples. The lines are {level:.0%} intervals of the ranking's own error, and grey bars could be chance."
+        )
+        blocks.append(Figure("ranking", caption, ranking_bars(rows)))
+    if len(ranking):
+        leading = ranking[ranking["clear"].astype(bool) & (ranking["rank"] <= 3)].drop(columns="clear")
+        blocks.append(Listing("leading_inputs", "The inputs that clearly move each peak, three at most", leading))
+        blocks.append(Listing("ranking", "Every input's rank for every peak", ranking, folded=True))
+    return [Section("What matters most", [*blocks, Listing("samples", "The samples", samples, folded=True)])]
+
+
+def _inputs(parameters: Parameters) -> list[Block]:
+    return [*parameters.origin, Listing("inputs", "Every input, with its range", parameters.table, folded=True)]
+
+
+def _points(table: pd.DataFrame, unit: str, value: str = "rate", prefix: str = "") -> pd.DataFrame:
+    columns = ["time (yr)", "nuclide", *(f"{name} ({unit})" for name in (value, f"{prefix}lower", f"{prefix}upper"))]
+    return table[columns].set_axis(["time", "name", "value", "lower", "upper"], axis="columns")
+
+
+def _reading(level: float) -> str:
+    return f"A line has every quantity at its stated value, and the shading holds {level:.0%} of the samples."
+
+
+def _describe_site(site: Site) -> str:
+    buffer, flow = site.buffer, site.outer.flow
+    outer = f"is flushed by {flow * YEAR * 1000:.3g} L of water a year" if flow else "is at zero concentration"
+    return (
+        f"The buffer is a {'ring' if buffer.height else 'slab'}, {buffer.path:.3g} m thick, at a dry density of "
+        f"{buffer.dry_density:g} kg/m³. Its outer face, of {buffer.outer_face:.3g} m², {outer}."
     )
 
 
-def _describe(barrier: Barrier) -> str:
-    buffer, source, unit = barrier.buffer, barrier.source, barrier.counted_in
+def _describe_source(result: InventoryRelease) -> list[str]:
+    source = result.file.source
+    waste = "The whole inventory is then free to dissolve, up to each element's solubility."
+    if source.glass:
+        waste = (
+            f"Its {source.glass.mass:g} kg of glass then dissolve over a constant {source.glass.area:g} m², which must "
+            "include the cracks. A forward rate is an upper bound per m², at the pH and temperature of its test."
+        )
+    return [
+        f"The canister fails after {source.failure / YEAR:,.0f} years, and holds {source.volume * 1000:g} L of water. {waste}",
+        "Members of a chain that live under a year are in equilibrium with their parent. Stable daughters are not followed.",
+    ]
+
+
+def _describe_nuclide(barrier: Barrier) -> str:
+    source, unit = barrier.source, barrier.counted_in
     limit = f"{barrier.highest_concentration / 1000:.3g} {unit}/L"
     supply = f"is held at {limit}"
     if source.inventory:
         supply = f"holds {source.inventory.value:.3g} {unit} with {source.volume * 1000:g} L of water, and "
         supply += f"a solubility of {limit}" if source.solubility else "no solubility limit"
-    flow = barrier.outer.flow
-    outer = f"is flushed by {flow * YEAR * 1000:.3g} L of water a year" if flow else "is at zero concentration"
     decay = f"has a half-life of {math.log(2) / barrier.decay / YEAR:.4g} years" if barrier.decay else "is stable"
-    return (
-        f"The buffer is a {'ring' if buffer.height else 'slab'}, {buffer.path:.3g} m thick, at a dry density of "
-        f"{buffer.dry_density:g} kg/m³. The source {supply}. The outer face, of {buffer.outer_face:.3g} m², {outer}. "
-        f"{barrier.nuclide} {decay}."
-    )
-
-
-def _band(columns: pd.DataFrame) -> alt.LayerChart:
-    points = columns.set_axis(["time", "value", "lower", "upper"], axis="columns")
-    top = points["upper"].max()
-    floor = top / 10**DECADES_SHOWN
-    points = points[points["upper"] > floor]
-    points = points.clip(lower=floor / 10).assign(time=points["time"])
-    powers = alt.Axis(format=".0e", tickCount=8)
-    scale = alt.Scale(type="log", domain=[floor, 2 * top], nice=False)
-    base = alt.Chart(points).encode(alt.X("time:Q", title="time (yr)", scale=alt.Scale(type="log"), axis=powers))
-    line = base.mark_line(clip=True).encode(alt.Y("value:Q", title=columns.columns[1], scale=scale, axis=powers))
-    return (line + base.mark_area(opacity=0.25, clip=True).encode(y="lower:Q", y2="upper:Q")).properties(width=520)
+    return f"The source {supply}. {barrier.nuclide} {decay}."

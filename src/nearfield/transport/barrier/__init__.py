@@ -1,0 +1,1 @@
+"""The near field: what leaves a canister's waste, and crosses the buffer to the rock."""

@@ -1,0 +1,157 @@
+"""A family of nuclides through time, by backward differences. Each sample keeps its own clock and step size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nearfield.transport.barrier.case import Case
+from nearfield.transport.barrier.equations import NODES, OUTFLOW, WHOLE_GLASS, Equations
+
+ORDER = 4
+# The formula of this order is stable while steps grow by less than 1.28.
+_MOST_GROWTH = 1.25
+# Beyond this, under 1e-12 of a nuclide gets through, and no effort is spent on its digits.
+_MOST_LENGTHS = 28.0
+
+
+@dataclass(frozen=True)
+class Effort:
+    """`refinement` multiplies the number of elements, and `tolerance` bounds a step's relative error.
+
+    A precipitate in the buffer comes and goes node by node, and to resolve each of those kinks would gain nothing.
+    There, no step is under `least_step` times the time to the nearest change in the source.
+    """
+
+    refinement: int
+    tolerance: float
+    fewest_steps: int
+    least_step: float
+
+
+# benchmarks/barrier.py measures what these give.
+FOR_SAMPLES, FOR_STATED_VALUES = Effort(1, 4e-4, 40, 0.025), Effort(3, 4e-6, 150, 0.006)
+
+
+@dataclass(frozen=True)
+class History:
+    """Values after each step (first axis) of each sample (last axis). `times` count from the failure."""
+
+    times: np.ndarray
+    values: np.ndarray
+
+    def at(self, times: np.ndarray) -> np.ndarray:
+        """Return the values at other times, by cubic interpolation. `times` has a column for each sample."""
+        samples = np.arange(times.shape[1])
+        after = np.array([np.searchsorted(self.times[:, each], times[:, each]) for each in samples]).T
+        steps = np.maximum(after, 3) - np.arange(4)[:, None, None]
+        weights = _lagrange(self.times[steps, samples], times)
+        return np.einsum("kts,kts...->t...s", weights, self.values[steps, ..., samples])
+
+
+def elements_needed(case: Case) -> int:
+    """Return enough elements for the steepest profile that matters in any sample of a family."""
+    # A front that has only begun to arrive by the end is as steep as a profile under decay.
+    early = case.crossing_time / (2 * np.maximum(case.open_time, 1e-3 * case.duration))
+    lengths = min(float(np.maximum(case.decay_lengths, early).max()), _MOST_LENGTHS)
+    # Over n lengths, E elements misjudge what gets through by n⁵/2880E⁴.
+    for_decay = (lengths**5 / 2880 / 0.01) ** 0.25
+    narrowness = float((case.path / case.radius).max())
+    return int(np.ceil(max(for_decay, 16 if case.precipitates_in_buffer else 6, min(2 * narrowness, 24))))
+
+
+def integrate(case: Case, elements: int, effort: Effort, with_places: bool = False) -> tuple[History, History | None]:
+    """Return the rates through the outer face and, if asked for, the amounts in each of `Equations.places`."""
+    equations = Equations(case, elements * effort.refinement)
+    state, samples = equations.start(), np.arange(len(case.failure))
+    errors = _Errors(equations, state, effort.tolerance)
+    longest = np.maximum(case.open_time, 1e-6 * case.duration) / effort.fewest_steps
+    fastest = np.maximum(case.decay, 1 / case.crossing_time).max(axis=0)
+    step = shortest = first = effort.tolerance * np.minimum(1 / fastest, longest)
+    least_step, source_changes = effort.least_step if case.precipitates_in_buffer else 0.0, case.source_changes
+    # The latest states are kept in no order: a new one replaces the oldest. Before the failure, nothing moved.
+    past, times, now = np.array([state] * (ORDER + 1)), -np.arange(ORDER + 1)[:, None] * step, np.zeros(len(samples))
+    clock, rates = [now], [state[:, OUTFLOW]]
+    places = [equations.places(state, 1 - now)] if with_places else []
+    # Samples that have finished go on, which costs less than setting them aside.
+    while (now <= case.open_time).any() or len(clock) < 20:
+        then, oldest = now + step, times.min(axis=0)
+        extrapolation, reach, weights = _formula(times, then, oldest)
+        guess, known = (np.einsum("ks,knrs->nrs", each, past) for each in (extrapolation, weights))
+        # With the glass's own formula subtracted, what it gives up is exact, even if it runs out within the step.
+        dissolved = case.glass_dissolved(np.vstack([then, times]))
+        known[:, 0] += np.einsum("ks,kns->ns", weights * (dissolved[0] - dissolved[1:]), past[:, :, WHOLE_GLASS])
+        state = equations.solve(known, reach, guess, 1 - dissolved[0])
+        error = errors.of(state, guess, 1 - dissolved[0]) * reach / (then - oldest)
+        good = (error <= 1) | (step <= shortest)
+        errors.accept(good)
+        past[times.argmin(axis=0)[good], :, :, samples[good]] = state.transpose(2, 0, 1)[good]
+        times, now = np.where(good & (times == oldest), then, times), np.where(good, then, now)
+        clock.append(np.where(good, then, np.inf))
+        rates.append(state[:, OUTFLOW].copy())
+        if with_places:
+            places.append(equations.places(state, 1 - dissolved[0]))
+        change = np.clip(0.8 * (error + 1e-30) ** (-1 / (ORDER + 1)), 0.2, _MOST_GROWTH)
+        shortest = first + 1e-8 * now + least_step * np.abs(now - source_changes).min(axis=0)
+        shortest = np.minimum(shortest, np.minimum(_MOST_GROWTH * step, longest))
+        step = np.clip(step * np.where(good, change, np.minimum(change, 0.5)), shortest, longest)
+    return _accepted(clock, rates), _accepted(clock, places) if with_places else None
+
+
+class _Errors:
+    """Weighs a step's error in each nuclide's outflow and amounts, against the sizes at which they matter."""
+
+    def __init__(self, equations: Equations, start: np.ndarray, tolerance: float) -> None:
+        case = equations.case
+        self._equations, self._tolerance = equations, tolerance
+        period = np.maximum(case.open_time, 1e-6 * case.duration)
+        most = start[:, 0] + start[:, WHOLE_GLASS] + 1e-100
+        for daughter, parent in np.argwhere(case.chain.branching):
+            converted = np.minimum(case.decay[parent] / (case.decay[daughter] + 1 / period), 1.0)
+            most[daughter] += case.chain.branching[daughter, parent] * converted * most[parent]
+        self._most, self._least_outflow = most, 1e-7 * most / period
+        self._amount_so_far = self._outflow_so_far = self._amount = self._outflow = np.zeros_like(most)
+        # A pulse that crosses n decay lengths peaks after n/2 mean lives, so its decay must be followed that far.
+        lengths = case.decay_lengths
+        self._tail = np.where(lengths < _MOST_LENGTHS, np.exp(-3 - lengths / 2), np.exp(-3))
+
+    def of(self, state: np.ndarray, guess: np.ndarray, glass_left: np.ndarray) -> np.ndarray:
+        """Return each sample's largest difference between the two states, as a multiple of the tolerance."""
+        equations, miss = self._equations, np.abs(state - guess)
+        self._amount, self._outflow = np.abs(state[:, NODES].sum(axis=1)), np.abs(state[:, OUTFLOW])
+        amount = self._amount + self._tail * (self._amount_so_far + 0.01 * self._most)
+        glass = np.abs(state[:, WHOLE_GLASS]) + self._tail * self._most
+        # The first traces to arrive count for little beside the flow that the source is about to drive.
+        inner = np.minimum(np.abs(state[:, 0]) / equations.capacity[:, 0], equations.case.solubility)
+        outflow = np.maximum(self._outflow, 0.05 * self._outflow_so_far) + self._least_outflow
+        outflow += 0.01 * inner * equations.conductance
+        errors = [miss[:, NODES].sum(axis=1) / amount, glass_left * miss[:, WHOLE_GLASS] / glass]
+        return np.max([*errors, miss[:, OUTFLOW] / outflow], axis=(0, 1)) / self._tolerance
+
+    def accept(self, good: np.ndarray) -> None:
+        self._amount_so_far = np.maximum(self._amount_so_far, self._amount * good)
+        self._outflow_so_far = np.maximum(self._outflow_so_far, self._outflow * good)
+
+
+def _formula(times: np.ndarray, then: np.ndarray, oldest: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the weights that extrapolate past states to `then`; and h and the weights of y − h·dy/dt = Σ weight·past."""
+    extrapolation = _lagrange(times, then)
+    reach = 1 / ((times > oldest) / (then - times)).sum(axis=0)
+    return extrapolation, reach, reach * extrapolation * (times - oldest) / ((then - oldest) * (then - times))
+
+
+def _lagrange(points: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Return the weights of the polynomial through `points`, which run along the first axis."""
+    own = np.arange(len(points))
+    gaps = points[:, None] - points
+    gaps[own, own] = 1.0
+    factors = (at - points) / gaps
+    factors[own, own] = 1.0
+    return factors.prod(axis=1)
+
+
+def _accepted(clock: list[np.ndarray], values: list[np.ndarray]) -> History:
+    """Move each sample's rejected steps, whose time is infinite, to the end."""
+    times, stacked = np.array(clock), np.array(values)
+    order = np.argsort(times, axis=0, kind="stable")
+    spread = order.reshape(len(order), *[1] * (stacked.ndim - 2), -1)
+    return History(np.take_along_axis(times, order, axis=0), np.take_along_axis(stacked, spread, axis=0))
