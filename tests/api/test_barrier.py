@@ -1,4 +1,6 @@
 import json
+import tomllib
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,6 +12,7 @@ from phreeqc import Phreeqc
 from nearfield import InputError, barrier, diffusivity, export, fit_cell, fit_table, predict
 from nearfield.transport.cell.simulation import simulate_cells
 
+FAULTS = Path(__file__).parents[1] / "faults" / "barrier"
 YEAR = 365.25 * 86400
 SLAB = {"thickness": "0.35 m", "area": "2 m2"}
 RING = {"geometry": "radial", "inner_radius": "0.5 m", "outer_radius": "0.85 m", "height": "4 m"}
@@ -65,7 +68,8 @@ def test_a_cell_s_De_and_alpha_stay_together(tmp_path):
     simulated = simulate_cells()[1]
     source = simulated.settings["source"] | {"concentration_sd": "0.2 mmol/L"}
     fit = fit_cell(simulated.curve, simulated.settings | {"source": source}, out=tmp_path / "fit")
-    result = barrier(settings(transport={"cell": str(tmp_path / "fit")}))
+    transport = {"cell": str(tmp_path / "fit"), "accept": ["other species", "other conditions"]}
+    result = barrier(settings(transport=transport))
     time, flux = result.estimates["breakthrough_time"], result.estimates["peak_flux"]
     # The source's error scales both, so it widens the flux and leaves the time alone.
     assert flux.upper / flux.lower > 1.6
@@ -74,7 +78,7 @@ def test_a_cell_s_De_and_alpha_stay_together(tmp_path):
     assert any("1500 kg/m³" in warning for warning in result.warnings)
     assert any("measured HCrO4-" in warning for warning in result.warnings)
     with pytest.raises(InputError, match="would be overwritten"):
-        barrier(settings(transport={"cell": str(tmp_path / "fit")}), out=tmp_path / "fit")
+        barrier(settings(transport=transport), out=tmp_path / "fit")
 
 
 def test_the_physics_model_gives_De_and_an_anion_s_porosity():
@@ -96,6 +100,12 @@ def test_a_fitted_model_gives_the_interval_that_it_predicts(tmp_path):
     expected = predict(tmp_path, pd.DataFrame({"dry density (g/cm3)": [1.6], "salt": [0.5]})).iloc[0]
     De = result.estimates["De"].times(1e12)
     assert [De.value, De.lower, De.upper] == pytest.approx(expected[["predicted", "lower", "upper"]].tolist(), rel=0.02)
+    outside = transport | {"inputs": {"salt": 9}}
+    with pytest.raises(InputError, match=r'accept = \["outside domain"\]'):
+        barrier(settings(transport=outside))
+    assert "outside the domain" in " ".join(
+        barrier(settings(transport=outside | {"accept": "outside domain"}), samples=0).warnings
+    )
     with pytest.raises(InputError, match=r"salt.*transport\.inputs"):
         barrier(settings(transport=transport))
 
@@ -111,7 +121,10 @@ def test_a_fitted_model_gives_the_interval_that_it_predicts(tmp_path):
         ({"source": {"inventory": "1 g", "solubility": "1 mol/L"}}, "same kind of unit"),
         ({"outer": {"boundary": "flow"}}, "goes with boundary"),
         ({"nuclide": "I-999", "half_life": None}, "not a known nuclide"),
-        ({"species": "EuEDTA-", "buffer": SLAB | {"dry_density": "1600 kg/m3"}}, "needs its accessible_porosity"),
+        ({"species": "Cs+"}, "no form of I-129"),
+        ({"source": {"inventory": "1 mol", "failure": "1e3 yr"}}, "file for a whole inventory"),
+        ({"outer": {"boundary": "zero", "flow_range": ["1 L/yr", "2 L/yr"]}}, "flow_range"),
+        ({"duration_range": ["1 yr", "2 yr"]}, "not a known key"),
     ],
 )
 def test_a_faulty_barrier_file_is_refused(change, message):
@@ -153,16 +166,27 @@ def test_each_program_s_own_equations_give_De_and_alpha_back(tmp_path):
     assert (tmp_path / "phreeqc.pqi").read_text(encoding="utf-8").startswith("# I129ENDx through")
 
 
-def test_a_cell_run_under_other_conditions_is_used_with_a_warning(tmp_path):
+def test_a_cell_of_another_species_or_other_conditions_stops_until_the_file_accepts_it(tmp_path):
     simulated = simulate_cells()[1]
     fit_cell(simulated.curve, simulated.settings, out=tmp_path)
-    warm = settings(transport={"cell": str(tmp_path)}, temperature="80 degC", ionic_strength="0.01 mol/L")
-    assert "25 °C, not 80; an ionic strength of 0.6 mol/L, not 0.01" in " ".join(barrier(warm).warnings)
+    cell, alike = {"cell": str(tmp_path)}, {"nuclide": "Cr-53", "buffer": SLAB | {"dry_density": "1.5 g/cm3"}}
+    assert not any(
+        "accepts" in x for x in barrier(settings(**alike, species="HCrO4-", transport=cell), samples=5).warnings
+    )
+    for change, message in [
+        ({}, r'measured HCrO4-, not I-129.*accept = \["other species"\]'),
+        (alike, "Cr has several forms"),
+        (alike | {"species": "chromate"}, "measured HCrO4-, not chromate"),
+        ({"nuclide": "Cr-53", "species": "HCrO4-"}, r'1500 kg/m³, not 1600.*accept = \["other conditions"\]'),
+        (alike | {"species": "HCrO4-", "temperature": "80 degC"}, "25 °C, not 80"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            barrier(settings(**change, transport=cell))
 
 
 def test_a_cation_s_De_without_its_sorption_is_questioned():
     def warnings(Kd):
-        return " ".join(barrier(settings(species="Sr+2", transport={"De": "4e-9 m2/s", "Kd": Kd})).warnings)
+        return " ".join(barrier(settings(nuclide="Sr-90", transport={"De": "4e-9 m2/s", "Kd": Kd})).warnings)
 
     assert "in free water" in warnings("0 m3/kg")
     assert not warnings("0.1 m3/kg")
@@ -182,3 +206,63 @@ def test_a_clay_of_one_s_own_needs_only_its_montmorillonite():
         barrier(own)
     De = barrier(own | {"buffer": SLAB | CLAY | {"montmorillonite": 0.4}}).estimates["De"].value
     assert De / diffusivity("I-", 1600, montmorillonite=0.4, grain_density=2700).De.value == pytest.approx(1)
+
+
+def fault(name, **changes):
+    return tomllib.loads((FAULTS / f"{name}.toml").read_text(encoding="utf-8")) | changes
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({}, "Tc has several forms"),
+        ({"nuclide": "99Tc", "species": "technetium"}, "Tc has several forms"),
+        ({"nuclide": "Np-237"}, "Np has several forms"),
+        ({"nuclide": "Se-79", "transport": STATED}, "Se has several forms"),
+        ({"nuclide": "Cl-36", "species": "chlorid", "transport": STATED}, "Correct species.*Did you mean Cl-"),
+        ({"nuclide": "X", "half_life": "1e5 yr", "transport": STATED}, "Give species"),
+    ],
+)
+def test_a_species_that_decides_the_answer_is_never_guessed(changes, message):
+    with pytest.raises(InputError, match=message):
+        barrier(fault("technetium", **changes))
+
+
+def test_a_species_that_decides_nothing_is_not_asked_for():
+    sorbing = barrier(fault("technetium", transport={"De": "1e-10 m2/s", "Kd": "10 m3/kg"}))
+    assert sorbing.estimates["alpha"].value == pytest.approx(16000, rel=1e-4)
+    assert barrier(settings(nuclide="Se-79")).estimates["alpha"].value == pytest.approx(1.0)
+
+
+def test_selenide_is_kept_out_of_most_pores_as_iodide_is():
+    selenide, iodide = (
+        barrier(fault("selenide", **change), samples=0).estimates["alpha"].value
+        for change in ({}, {"nuclide": "I-129", "species": None})
+    )
+    assert selenide == pytest.approx(iodide, rel=0.05)
+    assert selenide < 0.2
+
+
+def test_a_ton_is_metric_and_Myrs_are_millions_of_years():
+    read = barrier(fault("ton", half_life="15.7 Myrs"), samples=0).barrier
+    assert (read.buffer.dry_density, read.half_life / YEAR) == pytest.approx((1600, 15.7e6))
+
+
+def test_solubility_and_flow_widen_the_band_and_daughters_are_named():
+    source = {"inventory": "3 mol", "solubility": "1e-8 mol/L", "solubility_range": ["1e-9 mol/L", "1e-7 mol/L"]}
+    outer = {"boundary": "flow", "flow": "0.01 L/yr", "flow_range": ["0.005 L/yr", "0.02 L/yr"]}
+    result = barrier(settings(nuclide="Np-237", half_life=None, source=source, outer=outer), samples=100)
+    samples = result.samples
+    steady = samples["source solubility (mol/L)"] / (1 / samples["outer flow (L/yr)"] + 0.35 / (2e-8 * YEAR))
+    np.testing.assert_allclose(samples["peak (mol/yr)"], steady, rtol=0.01)
+    assert result.ranking["input"].tolist() == ["source solubility", "outer flow"]
+    assert result.daughters == ["U-233", "Th-229"]
+    assert "U-233, Th-229" in result.warnings[-1]
+
+
+def test_a_range_of_temperature_reaches_the_physics_model():
+    warm = settings(temperature="40 degC", temperature_range=["20 degC", "60 degC"])
+    result = barrier(warm | {"transport": {"physics": True, "Kd": "0 m3/kg"}}, samples=40)
+    steps = np.log(result.samples["peak (mol/yr)"] / result.samples["De (m2/s)"])
+    assert np.corrcoef(steps, result.samples["temperature (K)"])[0, 1] > 0.95
+    assert "temperature_range is not used" in barrier(warm).warnings[0]

@@ -32,6 +32,30 @@ def test_an_oxidation_state_is_kept_and_its_species_spelled_as_elsewhere(element
     assert any("is taken as" in warning for warning in result.warnings) == ("(" not in element)
 
 
+@pytest.mark.parametrize(
+    ("state", "dominant", "share"),
+    [
+        ("Se(-II)", "HSe-", 0.999),
+        ("selenide", "HSe-", 0.999),
+        ("S(−II)", "HS-", 0.9),
+        ("S(2-)", "HS-", 0.9),
+        ("S(IV)", "SO3-2", 0.5),
+    ],
+)
+def test_no_species_of_another_oxidation_state_forms(state, dominant, share):
+    result = speciate({state: 1e-6, "NaCl": 0.1}, pH=8)
+    assert result.at_pH[dominant] > share
+    assert not {"Se4-2", "S5-2", "S3O6-2", "S4O6-2"} & set(result.fractions)
+
+
+def test_the_oxidation_state_that_has_the_complex_is_bound():
+    assert "Cit" in speciate({"U(VI)": 1e-9, "citrate": 1e-2, "NaCl": 0.1}, pH=5).dominant
+
+
+def test_a_constant_in_analogy_to_another_is_named():
+    assert "PuO2NO3+ from U" in " ".join(speciate({"Pu(VI)": 1e-9, "N(V)": 1, "Na": 1}, pH=2).warnings)
+
+
 def test_a_solid_that_would_form_is_named():
     assert any("oversaturated in Eu(OH)3" in warning for warning in speciate({"Eu": 1e-3}, pH=9).warnings)
 
@@ -40,6 +64,7 @@ def test_a_solid_that_would_form_is_named():
     ("totals", "message"),
     [
         ({"Co": 1e-4, "EDTA": 1e-4}, "no complex of Co with Edta"),
+        ({"U(IV)": 1e-9, "citrate": 1e-2, "NaCl": 0.1}, r"no complex of U\(\+4\) with Cit"),
         ({"Eu\nEND": 1e-4}, "not an element or ligand"),
         ({"Tc(V)": 1e-4}, r"Did you mean Tc\(\+4\)"),
         ({"Eu": 1e-4, "NaCl": 6}, "at most 3"),

@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose
 from scipy.special import erfc
 
 from nearfield.tables import read_toml
-from nearfield.transport.barrier import Barrier, Release
+from nearfield.transport.barrier.exact import Release
+from nearfield.transport.barrier.file import Barrier
 
 YEAR = 365.25 * 86400
 FIXED = {"concentration": "1 mol/m3"}

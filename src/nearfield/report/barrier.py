@@ -72,8 +72,8 @@ def _peaks(result: InventoryRelease) -> list[Block]:
         Listing("peaks_in_brief", "Each nuclide's highest rate through the outer face", result.piped_table),
         f"A peak and its time have every quantity at its stated value. Lower and upper bound {result.level:.0%} of the "
         "samples' peaks. What limits a peak is found by nudging, in turn, the glass's rate, the solubilities, De with "
-        "the outer flow, and the half-lives. A response of 1 means that the peak moves in proportion. A daughter's peak "
-        "is often limited through its parent.",
+        "the outer flow, and the half-lives. A response of 1 means that the peak moves in proportion. A daughter's "
+        "peak is often limited through its parent.",
         Listing("total_peaks", "The peaks of the totals, which leave out stable isotopes", result.total_peaks),
         Listing("peaks", "The peaks in full, with their responses", result.peaks, folded=True),
     ]
@@ -95,7 +95,8 @@ def _releases(result: InventoryRelease) -> list[Block]:
         blocks.append(Figure("nuclides", caption, panels(points, "mol/yr")))
     return [
         *blocks,
-        "Activities are of the nuclides named, without their short-lived daughters. Under one atom a year counts as zero.",
+        "Activities are of the nuclides named, without their short-lived daughters. A rate under one atom a year "
+        "counts as zero.",
         Listing("release", "Each nuclide's release", result.release, folded=True),
         Listing("total", "The totals", result.total, folded=True),
     ]
@@ -160,8 +161,10 @@ def _describe_source(result: InventoryRelease) -> list[str]:
             "include the cracks. A forward rate is an upper bound per m², at the pH and temperature of its test."
         )
     return [
-        f"The canister fails after {source.failure / YEAR:,.0f} years, and holds {source.volume * 1000:g} L of water. {waste}",
-        "Members of a chain that live under a year are in equilibrium with their parent. Stable daughters are not followed.",
+        f"The canister fails after {source.failure / YEAR:,.0f} years, and holds {source.volume * 1000:g} L of water. "
+        + waste,
+        "Members of a chain that live under a year are in equilibrium with their parent. Stable daughters are not "
+        "followed.",
     ]
 
 

@@ -19,7 +19,7 @@ def curves(points: pd.DataFrame, title: str) -> alt.LayerChart:
     names = list(dict.fromkeys(shown["name"]))
     colours = ["#000000", *COLOURS] if "total" in names else COLOURS
     scale = alt.Scale(domain=names, range=colours[: len(names)])
-    base = alt.Chart(shown).encode(_time(), alt.Color("name:N", title=None, scale=scale))
+    base = alt.Chart(shown).encode(_time(), alt.Color("name:N", title=None, scale=scale, legend=alt.Legend(symbolOpacity=1)))
     band = base.mark_area(opacity=0.13, clip=True).encode(y("lower"), y2="upper:Q")
     line = base.mark_line(clip=True, strokeWidth=1.6).encode(y("value"))
     return (band + line).properties(width=WIDTH, height=HEIGHT)

@@ -67,7 +67,7 @@ class BufferSampler:
         if species and De[0] / alpha[0] > species.Dw:
             self._warn(
                 f"Da = De/α is {De[0] / alpha[0]:.2g} m²/s, above that of {species.name} in free water at 25 °C, so De "
-                "and Kd hardly belong together. Check that De is not Dp, and give a cation the Kd that goes with its De."
+                "and Kd hardly belong together. Check that De is not Dp, and give a cation the Kd that goes with it."
             )
         if self.tracer.named and not species:
             self._warn(

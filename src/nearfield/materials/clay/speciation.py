@@ -3,8 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
-from importlib import resources
 from itertools import pairwise
 from typing import Any
 
@@ -12,23 +10,13 @@ import numpy as np
 import pandas as pd
 
 from nearfield.errors import InputError
-from nearfield.materials.clay.reference import close_names
+from nearfield.materials.clay.thermochimie import DATABASE, analogue_of, find_master, oxidation_states, without_redox
 from nearfield.results import Result
 
-DATABASE = "sit.dat"
 PH_GRID = np.round(np.linspace(1, 12, 111), 1)
 # mol/L. The specific ion interaction theory is not used above a few mol/kg.
 MOST_CONCENTRATED = 3.0
 LEAST_SHOWN = 0.005
-_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8}
-_OTHER_NAMES = {
-    "citrate": "cit",
-    "oxalate": "ox",
-    "gluconate": "glu",
-    "carbonate": "c(4)",
-    "co3": "c(4)",
-    "so4": "s(6)",
-}
 
 _PUNCH = """SELECTED_OUTPUT
 -reset false
@@ -111,7 +99,7 @@ def speciate_solution(totals: Mapping[str, float], pH: float) -> Speciation:
     """Return the species of the first of `totals`, at 25 °C. No oxidation state changes, and no solid forms."""
     if not PH_GRID[0] <= pH <= PH_GRID[-1]:
         raise InputError(f"A pH of {pH:g} is outside {PH_GRID[0]:g} to {PH_GRID[-1]:g}, the range that is computed.")
-    solver, masters = _phreeqc(), [_find_master(name) for name in totals]
+    solver, masters = _phreeqc(), [find_master(name) for name in totals]
     if len(set(masters)) < len(masters):
         raise InputError(f"{', '.join(totals)}: one component is given twice. Give its total once.")
     for name, total in totals.items():
@@ -120,25 +108,18 @@ def speciate_solution(totals: Mapping[str, float], pH: float) -> Speciation:
                 f"{name}: {total:g} mol/L is not above 0 and at most {MOST_CONCENTRATED:g}. Check the unit."
             )
     element, grid = masters[0].partition("(")[0], np.union1d(PH_GRID, [pH])
-    for ligand in masters[1:]:
-        # Such a gap would pass for a ligand that does not bind. Only ligands have names of over two letters, but Ox.
-        organic = ligand == "Ox" or len(ligand.partition("(")[0]) > 2
-        if organic and not any(_holds(name, element) and _holds(name, ligand) for name in _species_notes()):
-            raise InputError(
-                f"{DATABASE} has no complex of {element} with {ligand}, so it cannot tell how much of it is bound. "
-                f"Leave out {ligand} to see the other species."
-            )
     lines = "".join(f"{master} {total:.9g}\n" for master, total in zip(masters, totals.values(), strict=True))
     # The last two differ only in pe. A solid with the same saturation in both needs no change of oxidation state.
     waters = [*((value, 4) for value in grid), (pH, 4), (pH, 5)]
     solutions = "".join(
         f"SOLUTION {n}\n-units mol/L\npH {acid}\npe {pe}\n{lines}" for n, (acid, pe) in enumerate(waters)
     )
-    if solver.RunString(solutions + _PUNCH.format(element=element)):
+    if solver.RunString(without_redox() + solutions + _PUNCH.format(element=element)):
         cause = " ".join(solver.GetErrorString().split())[:200]
         raise InputError(f"PHREEQC could not solve this solution ({cause}). Try lower concentrations.")
     output = solver.GetSelectedOutput()
     shares = pd.DataFrame([_pairs(text) for text in output["species"][:-2]]).astype(float).fillna(0.0)
+    _check_ligands(masters, list(shares.columns[shares.max() > 0]))
     shares = shares[shares.idxmax().sort_values().index].loc[:, shares.max() >= LEAST_SHOWN]
     warnings = _database_warnings(list(totals), masters, list(shares.columns))
     reducing, oxidising = map(_pairs, output["solids"][-2:])
@@ -149,6 +130,18 @@ def speciate_solution(totals: Mapping[str, float], pH: float) -> Speciation:
     fractions = shares.rename(columns=_our_spelling)
     fractions.insert(0, "pH", grid)
     return Speciation(_our_spelling(element), dict(zip(masters, totals.values(), strict=True)), pH, fractions, warnings)
+
+
+def _check_ligands(masters: list[str], species: list[str]) -> None:
+    """A gap in the database would pass for a ligand that does not bind. Each oxidation state has its own complexes."""
+    for ligand in masters[1:]:
+        # Only ligands have names of over two letters, but Ox.
+        organic = ligand == "Ox" or len(ligand.partition("(")[0]) > 2
+        if organic and not any(_holds(name, ligand) for name in species):
+            raise InputError(
+                f"{DATABASE} has no complex of {masters[0]} with {ligand}, so it cannot tell how much of it is bound. "
+                f"Leave out {ligand} to see the other species."
+            )
 
 
 def _holds(formula: str, component: str) -> bool:
@@ -170,61 +163,14 @@ def _phreeqc() -> Any:
     return solver
 
 
-@cache
-def _database() -> str:
-    return (resources.files("phreeqc") / "databases" / DATABASE).read_text(encoding="latin-1")
-
-
-@cache
-def _species_notes() -> dict[str, str]:
-    """Return each dissolved species with the database's remark on its constant."""
-    reactions = re.split(r"^PHASES", _database(), flags=re.MULTILINE)[0]
-    return dict(re.findall(r"= (\S+).*\n\s*log_k[^#\n]*(.*)", reactions))
-
-
-@cache
-def _masters() -> dict[str, str]:
-    """Return the database's components and their oxidation states, each with its master species."""
-    block = _database().split("SOLUTION_MASTER_SPECIES")[1]
-    rows = re.findall(
-        r"^([A-Z]\S*)[ \t]+(\S+)", re.split(r"^[A-Z_]{3,}\s*$", block, flags=re.MULTILINE)[0], re.MULTILINE
-    )
-    return {name: species for name, species in rows if name.partition("(")[0] not in ("E", "H", "O", "Alkalinity")}
-
-
-def _find_master(text: str) -> str:
-    """Return the database's name for a component. An element without an oxidation state gets its master species'."""
-    key = re.sub(r"[\s+]", "", text.casefold())
-    key = re.sub(r"(?<=[(-])[iv]+(?=\))", lambda numeral: str(_ROMAN.get(numeral[0], numeral[0])), key)
-    masters = _masters()
-    names = {name.casefold().replace("+", ""): name for name in masters}
-    name = names.get(_OTHER_NAMES.get(key, key))
-    if name is None:
-        close = _states(names.get(key.partition("(")[0], "")) or close_names(key, names)
-        remedy = (
-            f"Did you mean {' or '.join(close)}?"
-            if close
-            else f"It has: {', '.join(n for n in masters if '(' not in n)}."
-        )
-        raise InputError(f'"{text}" is not an element or ligand of {DATABASE}. {remedy}')
-    return next((state for state in _states(name) if masters[state] == masters[name]), name)
-
-
-def _states(element: str) -> list[str]:
-    return [name for name in _masters() if name.startswith(f"{element}(")]
-
-
 def _database_warnings(given: list[str], masters: list[str], species: list[str]) -> list[str]:
     warnings = []
     for text, master in zip(given, masters, strict=True):
         element = master.partition("(")[0]
         if text.casefold() == element.casefold() != master.casefold() and (element != "Cl" or text == given[0]):
-            others = ", ".join(state for state in _states(element) if state != master)
+            others = ", ".join(state for state in oxidation_states(element) if state != master)
             warnings.append(f"{element} is taken as {master}. For another oxidation state, write one of: {others}.")
-    borrowed = []
-    for name in species:
-        note = re.search(r"Analo\w+ with ([^\s,;]+)", _species_notes().get(name, ""), re.IGNORECASE)
-        borrowed += [f"{_our_spelling(name)} from {_our_spelling(note[1])}"] if note else []
+    borrowed = [f"{_our_spelling(x)} from {_our_spelling(source)}" for x in species if (source := analogue_of(x))]
     if borrowed:
         americium = "americium " if all(" from Am" in each for each in borrowed) else ""
         warnings.append(f"Some constants are {americium}analogues, not measurements: {', '.join(borrowed)}.")

@@ -85,7 +85,7 @@ class RateModel:
                         )
                     row[header] = float(convert(self._given("temperature", kelvin), "K", unit))
         if blind := [name for name in ("pH", "temperature") if name not in found]:
-            cause = f"{self.name} knows no {' or '.join(blind)}, so its rate holds only for the tests that it was fitted to."
+            cause = f"{self.name} knows no {' or '.join(blind)}, so its rate holds only for its own tests."
             self.objection(glass, "other conditions", cause)
         return row
 

@@ -12,7 +12,7 @@ import numpy as np
 from nearfield.transport.barrier.case import Case
 from nearfield.transport.barrier.mesh import Mesh
 
-# A state has, for each nuclide, a row for each node and then these. WHOLE_GLASS is what an undissolved glass would hold.
+# A state has, for each nuclide, a row for each node and then these. WHOLE_GLASS is what all the glass would hold.
 NODES, WHOLE_GLASS, RELEASED, DECAYED, OUTFLOW = slice(0, -4), -4, -3, -2, -1
 # A face at zero concentration is one whose flow is this many times what the buffer can deliver.
 _SINK = 1e9

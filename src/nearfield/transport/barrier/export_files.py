@@ -10,8 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nearfield.transport.barrier.exact import Release
 from nearfield.transport.barrier.export import ExportedCase, ExportedNuclide
-from nearfield.transport.clay_body import YEAR
-from nearfield.transport.fitting import FASTEST_DE
+from nearfield.transport.clay_body import FASTEST_DE, YEAR
 
 # PHREEQC's time steps follow Dp, so its run time grows with the retardation.
 MOST_EXPLICIT_RETARDATION = 10.0

@@ -94,7 +94,8 @@ def _read_rows(table: Table, moles: Callable[[str, Nuclide], float]) -> dict[str
             nuclide, values = find_nuclide(str(name)), dict[str, float]()
             if nuclide.name in found:
                 raise InputError(f"{nuclide.name} has an earlier row. Add them up in one.")
-            for column, (role, texts) in amounts.items():
+            for column in amounts:
+                role, texts = amounts[column]
                 value = moles(texts[row], nuclide) if texts[row] else 0.0
                 if value < 0:
                     raise InputError("an amount cannot be negative.")

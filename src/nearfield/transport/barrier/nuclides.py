@@ -8,14 +8,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from graphlib import TopologicalSorter
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 from molmass import ELEMENTS
 
 from nearfield.errors import InputError
-from nearfield.transport.clay_body import YEAR
+from nearfield.transport.clay_body import DAY, YEAR
 
 SHORTEST_FOLLOWED = YEAR
+_DATA_FILE = "icrp107_ame2020_nubase2020/decay_data.npz"
 _ELEMENTS = {name.casefold(): element for element in ELEMENTS for name in (element.symbol, element.name)}
 _ELEMENTS |= {"cesium": ELEMENTS["Cs"], "caesium": ELEMENTS["Cs"]}
 
@@ -49,8 +52,6 @@ def find_nuclide(text: str) -> Nuclide:
     >>> [find_nuclide(text).name for text in ("237Np", "NB 93M", "⁹⁹Mo", "93mNb", "Se (stable)")]
     ['Np-237', 'Nb-93m', 'Mo-99', 'Nb-93m', 'Se-stable']
     """
-    import radioactivedecay
-
     key = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
     if "stable" in key and (element := _ELEMENTS.get(key.replace("stable", ""))):
         return Nuclide(f"{element.symbol}-stable", element.symbol, element.mass / 1000)
@@ -61,15 +62,26 @@ def find_nuclide(text: str) -> Nuclide:
         r"(?P<mass>\d+)(?P<state>[mn])(?P<element>[a-z]+)",
     ):
         if (parts := re.fullmatch(pattern, key)) and (element := _ELEMENTS.get(parts["element"])):
-            name, data = f"{element.symbol}-{parts['mass']}{parts['state']}", radioactivedecay.DEFAULTDATA
-            if name in data.nuclide_dict:
-                known = radioactivedecay.Nuclide(name)
-                branches = zip(known.progeny(), known.branching_fractions(), strict=True)
-                daughters = tuple((str(each), float(share)) for each, share in branches if each != "SF")
-                return Nuclide(name, element.symbol, known.atomic_mass / 1000, float(known.half_life("s")), daughters)
+            if (name := f"{element.symbol}-{parts['mass']}{parts['state']}") in _decay_data():
+                return _decay_data()[name]
             if not parts["state"] and (natural := element.isotopes.get(int(parts["mass"]))):
                 return Nuclide(name, element.symbol, natural.mass / 1000)
     raise InputError(f'"{text}" is not a known nuclide. Write it like I-129, or like Se-stable for stable isotopes.')
+
+
+@cache
+def _decay_data() -> dict[str, Nuclide]:
+    """Read radioactivedecay's own data file. To import it would load SymPy and Matplotlib, which takes seconds."""
+    package = find_spec("radioactivedecay")
+    assert package and package.origin
+    with np.load(Path(package.origin).parent / _DATA_FILE, allow_pickle=True) as data:
+        seconds = {"μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": DAY, "y": float(data["year_conv"]) * DAY}
+        rows = zip(*(data[key].tolist() for key in ("nuclides", "masses", "hldata", "progeny", "bfs")), strict=True)
+    nuclides = {}
+    for name, mass, (half_life, unit, _), progeny, shares in rows:
+        daughters = tuple((x, float(share)) for x, share in zip(progeny, shares, strict=True) if x != "SF")
+        nuclides[name] = Nuclide(name, name.partition("-")[0], mass / 1000, float(half_life) * seconds[unit], daughters)
+    return nuclides
 
 
 def descendants(nuclide: Nuclide) -> dict[str, float]:
@@ -160,7 +172,7 @@ class Chain:
 
 
 def _heaviest_element_first(parents: dict[str, dict[str, float]]) -> list[str]:
-    """Put parents before daughters. Among equals this order keeps an element's isotopes together, as the solver likes."""
+    """Put parents before daughters, and as far as that allows keep an element's isotopes together."""
     sorter, names, ready = TopologicalSorter(parents), [], list[str]()
     sorter.prepare()
     while sorter.is_active():

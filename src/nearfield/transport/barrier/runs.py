@@ -13,6 +13,7 @@ from nearfield.transport.clay_body import YEAR
 PLACES = ("glass", "precipitate", "canister water", "buffer", "released", "decayed")
 CONTROLS = ("dissolution", "solubility", "diffusion", "decay")
 ONE_ATOM_A_YEAR = 1 / Avogadro / YEAR
+_LEFT = PLACES.index("released")
 _NUDGE = 1.1
 # On a plateau, the peak's time is when the rate first comes this close to it.
 _PLATEAU = 2e-5
@@ -91,6 +92,9 @@ def run_stated(case: Case, times: np.ndarray) -> StatedRun:
     for family, (_, amounts) in zip(case.chain.families, runs, strict=True):
         assert amounts
         places[:, :, family] = amounts.at(np.maximum(since[:, :1], 0))[..., 0]
+    # Where a glass or a precipitate runs out, interpolation may take it below zero, though their sum stays smooth.
+    held, positive = places[:, :_LEFT].sum(axis=1, keepdims=True), np.maximum(places[:, :_LEFT], 0.0)
+    places[:, :_LEFT] = positive * np.maximum(held, 0.0) / (positive.sum(axis=1, keepdims=True) + 1e-300)
     if (sealed := since[:, 0] < 0).any():
         early = case.samples([0] * sealed.sum())
         left, decayed = case.chain.decayed(early.inventory, early.decay, times[sealed])

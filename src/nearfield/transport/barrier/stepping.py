@@ -133,7 +133,7 @@ class _Errors:
 
 
 def _formula(times: np.ndarray, then: np.ndarray, oldest: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the weights that extrapolate past states to `then`; and h and the weights of y − h·dy/dt = Σ weight·past."""
+    """Return the weights that extrapolate past states to `then`; and the h and w of y − h·dy/dt = Σ w·past."""
     extrapolation = _lagrange(times, then)
     reach = 1 / ((times > oldest) / (then - times)).sum(axis=0)
     return extrapolation, reach, reach * extrapolation * (times - oldest) / ((then - oldest) * (then - times))
