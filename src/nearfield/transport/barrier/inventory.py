@@ -121,10 +121,10 @@ def _amount_columns(table: Table, names: str) -> dict[str, tuple[str, list[str]]
         bare, unit = split_header(column)
         unit = unit or next((word for word in re.split(r"[\s_]+", bare)[-1:] if _is_amount(f"1 {word}")), None)
         texts = [str(text) for text in table.text(column)]
-        if table.is_numeric(column) and (unit or units):
-            row_units = [unit] * len(table) if unit else table.text(units or "")
-            numbers = table.numbers(column).values.tolist()
-            texts = ["" if math.isnan(x) else f"{x!r} {each}" for x, each in zip(numbers, row_units, strict=True)]
+        if unit and _is_amount(f"1 {unit}"):
+            texts = ["" if math.isnan(x) else f"{x!r} {unit}" for x in table.numbers(column).values.tolist()]
+        elif units and not unit:  # A table keeps its column of units only where they are of several kinds.
+            texts = [text and f"{text} {each}" for text, each in zip(texts, table.text(units), strict=True)]
         if any(map(_is_amount, texts)) and not re.search(r"\b(sd|error|uncertainty|sigma)\b", bare, re.IGNORECASE):
             amounts[column] = (role, texts)
         elif role != "value":
