@@ -9,7 +9,7 @@ import pandas as pd
 from nearfield.curation.imputation import Imputer
 from nearfield.curation.mahalanobis import Screening
 from nearfield.curation.missingness import gap_tests
-from nearfield.materials.clay import application, experiments, protocol
+from nearfield.materials.clay import application, experiments, findings, protocol
 from nearfield.materials.clay.candidates import PAPER_BEST, physics_baseline
 from nearfield.materials.clay.protocol import COMPLETE, IMPUTED, Trial, Version, complete_rows
 from nearfield.model.predictor import fit_predictors
@@ -31,9 +31,9 @@ class Curation:
 class ClayAnalysis:
     """`external` has each unseen measurement's errors, and their summary. What a table does not allow is None."""
 
-    screenings: dict[str, Screening]
-    trials: list[Trial]
-    imputer: Imputer
+    outlying: findings.Outlying
+    filling: findings.Filling | None
+    protocol: findings.ProtocolTables | None
     versions: dict[str, Version]
     gaps: pd.DataFrame
     arms: experiments.Arms | None
@@ -48,9 +48,9 @@ def analyse_clay(study: Study, trees: Any) -> ClayAnalysis:
     data, curation = study.data, study.plan.details
     external, has_physics = application.read_external(data, study.settings), physics_baseline(data) is not None
     return ClayAnalysis(
-        screenings=curation.screenings,
-        trials=curation.trials,
-        imputer=curation.imputer or study.model.predictor.steps[0],
+        outlying=findings.outlying(curation.screenings),
+        filling=findings.filling(data, curation.imputer or study.model.predictor.steps[0]),
+        protocol=findings.protocol_tables(curation.trials, curation.versions) if curation.trials else None,
         versions=curation.versions or _versions(study, trees),
         gaps=gap_tests(data.space, data.X, data.y, data.sources),
         arms=experiments.three_arms(study, trees),

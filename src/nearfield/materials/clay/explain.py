@@ -10,7 +10,7 @@ from nearfield.explain.rankings import spearman
 from nearfield.explain.samples import varying
 from nearfield.materials.clay.inputs import DE
 from nearfield.materials.clay.protocol import Version
-from nearfield.materials.clay.trends import learnt_trends
+from nearfield.materials.clay.trends import against_paper, learnt_trends
 from nearfield.model.predictor import Predictor
 
 RANKED_MODELS = ["lgbm-catb", "lgbm-xgb", "lgbm"]
@@ -29,6 +29,7 @@ class Overlay:
 @dataclass(frozen=True)
 class ClayExplanation:
     trends: pd.DataFrame | None
+    verdicts: pd.DataFrame | None
     overlay: Overlay | None
 
 
@@ -37,7 +38,8 @@ def explain_clay(found: Explanation, refits: list[Predictor], versions: dict[str
     if refits and model.evidence and model.target.name == DE.name:
         rows = usable_rows(model.predictor, model.evidence.data.X)
         trends = learnt_trends(model.space, rows, model.predictor, refits)
-    return ClayExplanation(trends, _overlay(found, versions) if len(versions) > 1 else None)
+    verdicts = None if trends is None or trends.empty else against_paper(trends)
+    return ClayExplanation(trends, verdicts, _overlay(found, versions) if len(versions) > 1 else None)
 
 
 def _overlay(found: Explanation, versions: dict[str, Version]) -> Overlay:

@@ -5,10 +5,13 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from nearfield.materials.clay.protocol import COMPLETE, IMPUTED
 from nearfield.report.style import BLUE, GREEN, GREY, MOST_POINTS, ORANGE, RED, thinned
 
 _UNANCHORED = alt.Scale(zero=False, padding=6, nice=False)
 _FEW_TICKS = alt.Axis(tickCount=4, format=".4~g")
+# Blue stands for the complete rows and orange for the imputed ones, in every figure.
+_DATASET_COLOURS = {COMPLETE: BLUE, IMPUTED: ORANGE}
 _CELL_COLOUR = alt.Color("cell:N", title=None, scale=alt.Scale(domain=["measured", "imputed"], range=[BLUE, ORANGE]))
 
 
@@ -20,7 +23,7 @@ def skewness(table: pd.DataFrame) -> Any:
     return dots.encode(
         x=alt.X("skewness:Q", title="Skewness"),
         y=alt.Y("feature:N", title=None, sort=None),
-        color=alt.Color("stage:N", title="Screening", scale=alt.Scale(domain=stages, range=[ORANGE, BLUE])),
+        color=alt.Color("stage:N", title="Screening", scale=alt.Scale(domain=stages, range=[GREY, GREEN])),
         shape=alt.Shape("stage:N", title="Screening", scale=alt.Scale(domain=stages)),
         column=alt.Column("dataset:N"),
     )
@@ -51,10 +54,12 @@ def imputed_against_features(cells: pd.DataFrame, others: pd.DataFrame, title: s
 
 def fold_scores(scores: pd.DataFrame, order: list[str]) -> Any:
     """Each fold's R2 and MSE on the test rows, with their mean and standard deviation."""
+    datasets = [name for name in _DATASET_COLOURS if name in set(scores["dataset"])]
+    colours = alt.Scale(domain=datasets, range=[_DATASET_COLOURS[name] for name in datasets])
     base = alt.Chart(width=300, height=alt.Step(11)).encode(
         y=alt.Y("model:N", title=None, sort=order),
         yOffset="dataset:N",
-        color=alt.Color("dataset:N", title=None, scale=alt.Scale(range=[ORANGE, BLUE])),
+        color=alt.Color("dataset:N", title=None, scale=colours),
     )
     panels = []
     for field, title in {"R2": "R²", "MSE": "MSE"}.items():
@@ -92,10 +97,11 @@ def density_series(series: pd.DataFrame) -> Any:
     lines = dict(zip([name for name in present if name not in points], [BLUE, GREEN, ORANGE], strict=False))
     from_table, colours = series["series"] == "table", points | lines
     shown = pd.concat([thinned(series[from_table], MOST_POINTS // 2), thinned(series[~from_table], MOST_POINTS // 2)])
-    base = alt.Chart(width=230, height=170).encode(
+    scale = alt.Scale(domain=list(colours), range=list(colours.values()))
+    base = alt.Chart(width=220, height=170).encode(
         x=alt.X("density:Q", title="Dry density (kg/m³)", scale=_UNANCHORED, axis=alt.Axis(tickCount=4, format="d")),
         y=alt.Y("ratio:Q", title="De/Dw", scale=alt.Scale(type="log"), axis=alt.Axis(tickCount=6, format=".4~g")),
-        color=alt.Color("series:N", title=None, scale=alt.Scale(domain=list(colours), range=list(colours.values()))),
+        color=alt.Color("series:N", title=None, scale=scale, legend=alt.Legend(orient="top", symbolOpacity=1)),
         tooltip=["series:N", alt.Tooltip("density:Q", format=".0f"), alt.Tooltip("ratio:Q", format=".3g")],
     )
     size = alt.when(alt.datum.series == "unseen").then(alt.value(70)).otherwise(alt.value(16))

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from nearfield.explain.explanation import Explanation
 from nearfield.materials.clay.explain import ClayExplanation, Overlay
-from nearfield.materials.clay.trends import against_paper
 from nearfield.report.explain import charts, frames
 from nearfield.report.explain.sections import Blocks, curve_blocks
 from nearfield.report.page import Figure, Listing, Section
@@ -38,7 +37,7 @@ def _datasets(found: Explanation, overlay: Overlay) -> Section:
 
 
 def _trends(found: Explanation, details: ClayExplanation) -> list[Section]:
-    if (trends := details.trends) is None or trends.empty:
+    if (trends := details.trends) is None or details.verdicts is None:
         return []
     text = (
         "How De changes with each feature, from its 15th to its 85th percentile (pH from 6 to 9), by accumulated local "
@@ -50,7 +49,7 @@ def _trends(found: Explanation, details: ClayExplanation) -> list[Section]:
     )
     blocks: Blocks = [
         text,
-        Listing("trends", f"The paper's trends, and those of {found.model.name}", against_paper(trends)),
+        Listing("trends", f"The paper's trends, and those of {found.model.name}", details.verdicts),
         Listing("trend_sizes", "The changes in log10 De behind them", trends, True),
     ]
     return [Section("Trends beside the bentonite paper's", blocks)]
