@@ -4,6 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
+from nearfield.api.barrier import demo_barrier
 from nearfield.api.cell import demo_cell
 from nearfield.errors import InputError
 from nearfield.materials.interface import Demo
@@ -15,7 +16,7 @@ from nearfield.results import Result
 
 def demos() -> dict[str, Demo]:
     of_materials = {name: run for material in MATERIALS for name, run in find_material(material).demos().items()}
-    return of_materials | {"cell": demo_cell}
+    return of_materials | {"cell": demo_cell, "barrier": demo_barrier}
 
 
 @command
