@@ -66,14 +66,26 @@ class Criterion:
         ]
         return replace(self.requirement, limits=limits)
 
-    def assess(self, table: Table, basis: Any = None, scatter_of: ScatterOf | None = None) -> pd.DataFrame:
-        """Return the columns of `predict`, and those of `judge` if there are limits. A formula adds `min` or `max`."""
-        rows, requirement = self.read(table, basis), self.required_of(table, basis)
-        results = self.model.predict(rows)
+    def assess(
+        self, table: Table, basis: Any = None, scatter_of: ScatterOf | None = None, *, brief: bool = False
+    ) -> pd.DataFrame:
+        """Return the columns of `predict`, and those of `judge` if there are limits. A formula adds `min` or `max`.
+
+        A `brief` answer takes half as long. It lacks the nearest row, and its note says only why a row is outside.
+        """
+        model, rows, requirement = self.model, self.read(table, basis), self.required_of(table, basis)
+        estimate = model.estimate(rows.X) if brief else None
+        if estimate is None:
+            results = model.predict(rows)
+        else:
+            values = model.target.natural(np.vstack([estimate.centre, model.interval(rows.X, estimate, 0.9)]))
+            reasons = model.objections(rows, estimate)
+            columns = dict(zip(("predicted", "lower", "upper"), values, strict=True))
+            results = pd.DataFrame(columns | {"in_domain": reasons == "", "note": reasons})
         if not requirement.limits:
             return results
-        scatter = scatter_of(self.model, table, rows.X) if scatter_of else None
-        verdicts = judge(self.model, rows.X, results["in_domain"].to_numpy(), requirement, scatter)
+        scatter = scatter_of(model, table, rows.X) if scatter_of else None
+        verdicts = judge(model, rows.X, results["in_domain"].to_numpy(), requirement, scatter, estimate)
         return results.assign(**{x.key: x.value for x in requirement.limits if x.formula}).join(verdicts)
 
 
@@ -161,9 +173,9 @@ class Specification:
     def knows(self, header: str) -> bool:
         return any(criterion.model.reader.knows(header) for criterion in self.criteria)
 
-    def judge(self, table: Table, basis: Any = None, scatter_of: ScatterOf | None = None) -> Judgement:
+    def judge(self, table: Table, basis: Any = None, scatter_of: ScatterOf | None = None, *, brief: bool = False) -> Judgement:
         return Judgement(
-            {criterion.name: criterion.assess(table, basis, scatter_of) for criterion in self.criteria},
+            {criterion.name: criterion.assess(table, basis, scatter_of, brief=brief) for criterion in self.criteria},
             {rule.formula.text: rule.room(table, basis) for rule in self.rules},
         )
 

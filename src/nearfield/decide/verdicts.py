@@ -8,7 +8,7 @@ import pandas as pd
 
 from nearfield.decide.forecast import Forecast
 from nearfield.decide.limits import CLAIMS, Formula, Limit
-from nearfield.model.model import ROWS_PER_BATCH, Model
+from nearfield.model.model import ROWS_PER_BATCH, Estimate, Model
 from nearfield.validation.intervals import Claim
 
 VERSIONS = 512
@@ -52,13 +52,14 @@ def lacks_skill(model: Model) -> str:
 
 
 def judge(
-    model: Model, X: np.ndarray, in_domain: np.ndarray, requirement: Requirement, scatter: Scatter | None = None
+    model: Model, X: np.ndarray, in_domain: np.ndarray, requirement: Requirement, scatter: Scatter | None = None, estimate: Estimate | None = None
 ) -> pd.DataFrame:
     """Return each row's `margin`, `probability` and `verdict`. With two limits, each gets its own three as well."""
     step, batches = ROWS_PER_BATCH // (VERSIONS if scatter else 1), []
     for start in range(0, len(X), step):
         rows = slice(start, start + step)
-        nominal = scattered = Forecast.of(model, X[rows], model.estimate(X[rows]), requirement.claim)
+        known = Estimate(*(values[rows] for values in vars(estimate).values())) if estimate else model.estimate(X[rows])
+        nominal = scattered = Forecast.of(model, X[rows], known, requirement.claim)
         if scatter and not nominal.is_point:
             versions = scatter(rows)
             scattered = Forecast.of(model, versions, model.estimate(versions), requirement.claim, VERSIONS)

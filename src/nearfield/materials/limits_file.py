@@ -175,7 +175,7 @@ def specify(
 
     `shared` may hold `confidence` and `claim`, which replace a file's, and `count_as_others`, which adds to it.
     """
-    given = {key: value for key, value in (shared or {}).items() if value}
+    given = {key: value for key, value in (shared or {}).items() if value is not None}
     if not is_limits_file(source):
         every = target is None and low is None and high is None
         models = load_models(source).values() if every else [load_model(source, target)]

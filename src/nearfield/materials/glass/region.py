@@ -65,15 +65,16 @@ class GlassRegion:
         """The least and the most of each oxide that all bounds together allow, as two rows."""
         return np.array([self.polytope.corners.min(axis=0), self.polytope.corners.max(axis=0)])
 
-    def printable(self, glasses: np.ndarray) -> np.ndarray:
-        """Return the glasses as they will be printed, without those that then break a bound."""
-        return self.polytope.rounded(glasses, 10 ** (self.decimals + 2))
+    @property
+    def steps(self) -> int:
+        """The number of printed steps in a whole glass."""
+        return 10 ** (self.decimals + 2)
 
     def frame(self, glasses: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame((100 * glasses).round(self.decimals), columns=[f"{x} ({self.basis}%)" for x in self.oxides])
 
     def draw(self, count: int, rng: np.random.Generator) -> pd.DataFrame:
-        return self.frame(self.printable(self.polytope.sample(count, rng)))
+        return self.frame(self.polytope.rounded(self.polytope.sample(count, rng), self.steps))
 
 
 def read_region(settings: LimitsFile) -> GlassRegion:

@@ -1,0 +1,171 @@
+"""A first matrix of glasses in a region."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+
+from nearfield.decide.criteria import Specification
+from nearfield.decide.designs import Aim, DesignSpace, choose_repeats, choose_runs, count_terms
+from nearfield.errors import InputError
+from nearfield.files import check_report_folder, output_folder
+from nearfield.materials.glass.composition import convert_basis, read_composition
+from nearfield.materials.glass.design.result import Design
+from nearfield.materials.glass.oxides import Basis, is_component
+from nearfield.materials.glass.region import GlassRegion, read_region
+from nearfield.materials.limits_file import JUDGING_KEYS, LimitsFile, file_name, input_files, load_limits
+from nearfield.notices import command, note, report_progress, warn
+from nearfield.options import About, GivenBasis, OutFile, OutFolder, Seed, Sheet, TableSource, TomlSource
+from nearfield.parallel import workers
+from nearfield.tables import read_table, read_toml, save_table
+
+MOST_GLASSES = 500
+MOST_EXISTING = 10_000
+# In percent. Existing glasses with more than this of oxides that the region lacks tell less than they seem to.
+FOREIGN = 2.0
+
+
+@command
+@workers(1)
+def design(
+    region: Annotated[
+        TomlSource, About("The basis, the bounds and any limits.", "REGION.toml", "toml", argument=True)
+    ],
+    n: Annotated[int, About("The number of glasses to make, in all.", "N", spellings=("--n", "-n"))] = 30,
+    *,
+    criterion: Annotated[
+        Aim, About("Spread the glasses out, or aim at precise coefficients (d) or predictions (i).")
+    ] = "space-filling",
+    terms: Annotated[Literal["linear", "quadratic"], About("The mixture model that is to be fitted.")] = "linear",
+    replicates: Annotated[int, About("How many of the glasses repeat another.", "N")] = 0,
+    centroid: Annotated[bool, About("Include the centre of the region.")] = False,
+    existing: Annotated[TableSource | None, About("Add to these glasses, already made.", "TABLE", "table")] = None,
+    basis: GivenBasis = None,
+    sheet: Sheet = None,
+    seed: Seed = 0,
+    out: OutFile = None,
+    report: OutFolder = None,
+) -> Design:
+    """Return n glasses, in the order in which to melt them, within the bounds and limits of a TOML file or a dict."""
+    _check_options(n, criterion, terms, replicates, centroid)
+    if report is not None:
+        check_report_folder(report)
+    settings, rng = read_toml(region, LimitsFile), np.random.default_rng(seed)
+    settings.note_unused(region, JUDGING_KEYS if settings.limits else ("basis", "bounds"))
+    if existing is None and (sheet is not None or basis not in (None, settings.basis)):
+        raise InputError("`basis` and `sheet` belong to the table `existing`. The region states its own basis.")
+    limits = load_limits(settings.for_screening(), region)
+    try:
+        glasses = read_region(settings)
+        space = _space(glasses, limits, terms == "quadratic", rng)
+    except InputError as error:
+        raise InputError(f"{file_name(region)}: {error}") from None
+    made = np.empty((0, len(glasses.oxides))) if existing is None else _existing(existing, glasses, basis, sheet)
+
+    middle = space.centroid()[: int(centroid)]
+    given, free = np.vstack([made, middle]), n - replicates - len(middle)
+    lacking = count_terms(space.polytope, space.quadratic) - (np.linalg.matrix_rank(space.terms(given)) if len(given) else 0)
+    if free < lacking:
+        shortage = f"A {terms} model of this region needs at least {n - free + lacking} glasses, and `n` is {n}."
+        if criterion != "space-filling":
+            raise InputError(f"{shortage} Make more, fix some oxides, or choose `criterion=space-filling`.")
+        warn(shortage)
+    runs = np.vstack([middle, choose_runs(space, criterion, given, free, rng)])
+    # The centre is repeated first, since its scatter stands best for that of the whole region.
+    repeats = [0][: min(len(middle), replicates)]
+    repeats += choose_repeats(space, runs, np.vstack([made, runs[repeats]]), replicates - len(repeats))
+    runs = np.vstack([runs, runs[repeats]])[rng.permutation(n)]
+
+    table = _table(glasses, runs, middle, len(made), limits)
+    result = Design(table, glasses, space, runs, made, criterion, limits, seed)
+    inputs = [existing, *input_files(region, limits)]
+    if out is not None:
+        save_table(table, out, inputs=inputs)
+    if report is not None:
+        _write_report(result, report, inputs)
+    return result
+
+
+def _check_options(n: int, criterion: str, terms: str, replicates: int, centroid: bool) -> None:
+    if not 1 <= n <= MOST_GLASSES:
+        raise InputError(f"`n` {n}: ask for 1 to {MOST_GLASSES} glasses.")
+    if criterion not in ("space-filling", "d", "i"):
+        raise InputError(f"`criterion` {criterion}: give space-filling, d or i.")
+    if terms not in ("linear", "quadratic"):
+        raise InputError(f"`terms` {terms}: give linear or quadratic.")
+    if not 0 <= replicates < n - centroid:
+        raise InputError("`n` counts the `replicates` and the `centroid` too, and must leave room for other glasses.")
+
+
+def _space(glasses: GlassRegion, limits: Specification, quadratic: bool, rng: np.random.Generator) -> DesignSpace:
+    def allowed(shares: np.ndarray, by: Specification = limits) -> np.ndarray:
+        return by.allows(read_table(glasses.frame(shares)))
+
+    for caution in limits.cautions:
+        warn(caution)
+    terms = count_terms(glasses.polytope, quadratic)
+    if terms > MOST_GLASSES:
+        raise InputError(f"needs {terms} glasses for `terms=quadratic`, and the most is {MOST_GLASSES}. Fix some oxides.")
+    space = DesignSpace.of(glasses.polytope, glasses.steps, allowed if limits.criteria else None, quadratic, rng)
+    if len(space.sample) < 2 * terms:
+        sample = glasses.polytope.sample(1000, rng)
+        shares = [f"{x.name} {x.requirement}: {allowed(sample, Specification([x])).mean():.1%}" for x in limits.criteria]
+        raise InputError(
+            f"next to none of the region meets all limits. The share that meets each is: {'; '.join(shares)}. "
+            "Move the bounds, relax a limit, or lower the confidence."
+        )
+    return space
+
+
+def _existing(source: TableSource, region: GlassRegion, basis: Basis | None, sheet: str | None) -> np.ndarray:
+    """Return the glasses in the region's components. Other oxides count as Others, or else are left out."""
+    table = read_table(source, sheet=sheet, known=is_component)
+    if len(table) > MOST_EXISTING:
+        raise table.error(f"has {len(table):,} glasses, and the most is {MOST_EXISTING:,}. Give a sample.")
+    composition = read_composition(table, basis)
+    amounts = pd.DataFrame(
+        convert_basis(composition.fractions, composition.oxides, composition.basis, region.basis),
+        columns=composition.oxides,
+    )
+    own = amounts.reindex(columns=region.oxides, fill_value=0.0)
+    if foreign := [oxide for oxide in amounts if oxide not in region.oxides and amounts[oxide].any()]:
+        rest, names = amounts[foreign].sum(axis=1), ", ".join(foreign)
+        if "Others" in own:
+            own["Others"] += rest
+            note(f"{table.name}: {names} count as the region's Others.")
+        else:
+            tell = warn if 100 * rest.max() > FOREIGN else note
+            tell(f"{table.name}: the region has no {names}, so up to {rest.max():.1%} of a glass is left out.")
+    if not own.any(axis=1).all():
+        raise table.error("has none of the region's oxides.", row=int(own.any(axis=1).argmin()))
+    return own.div(own.sum(axis=1), axis=0).to_numpy()
+
+
+def _table(region: GlassRegion, runs: np.ndarray, middle: np.ndarray, made: int, limits: Specification) -> pd.DataFrame:
+    names = np.array([f"D{made + number:02}" for number in range(1, len(runs) + 1)])
+    _, first, same = np.unique(runs, axis=0, return_index=True, return_inverse=True)
+    roles = [
+        f"replicate of {names[original]}" if original < row else "centroid" if (runs[row] == middle).all(axis=1).any() else ""
+        for row, original in enumerate(first[same.ravel()])
+    ]
+    amounts = region.frame(runs)
+    table = pd.DataFrame({"glass": names, "basis": f"{region.basis}%"}).join(amounts.set_axis(region.oxides, axis=1))
+    remarks = [[role] for role in roles]
+    for criterion in limits.criteria:
+        predicted = criterion.model.predict(criterion.read(read_table(amounts)))
+        if outside := int((~predicted["in_domain"]).sum()):
+            warn(f"{outside} glasses are outside the domain of {criterion.name}, so its limit is less sure for them.")
+        for remark, inside in zip(remarks, predicted["in_domain"], strict=True):
+            remark.append("" if inside else f"outside the domain of {criterion.name}")
+    label = "screened by a simulated model" if limits.simulated else ""
+    return table.assign(note=["; ".join(filter(None, [*remark, label])) for remark in remarks])
+
+
+def _write_report(result: Design, out: str | Path, inputs: list[object]) -> None:
+    from nearfield.materials.glass.design.report import design_page
+    from nearfield.report.page import write_page
+
+    with output_folder(out, inputs=inputs) as folder:
+        write_page(design_page(result), folder)
+    report_progress(f"Wrote {Path(out) / 'report.html'}")
