@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from nearfield.api.predict import OwnSource, _as_asked as as_asked, _note_unused as note_unused, _used_columns as used_columns
 from nearfield.decide.criteria import Criterion, Judgement, Specification
 from nearfield.decide.limits import CLAIMS, check_claim
 from nearfield.decide.track_record import TrackRecord, effective_limits, track_record
@@ -26,8 +27,9 @@ from nearfield.materials.limits_file import (
 )
 from nearfield.materials.registry import find_material
 from nearfield.model.model import Model
+from nearfield.model.reader import Rows
 from nearfield.notices import command, note, warn
-from nearfield.options import About, GivenBasis, OutFile, Sheet, TableArgument
+from nearfield.options import About, CompositionSet, GivenBasis, OutFile, Sheet, TableArgument
 from nearfield.parallel import workers
 from nearfield.results import Result
 from nearfield.tables import Table, read_table
@@ -85,6 +87,7 @@ def qualify(
     ] = None,
     conditions: Conditions = None,
     target: OneTarget = None,
+    source: OwnSource = None,
     sd: Annotated[
         Deviations | None,
         About("Each oxide's standard deviation, in wt% or mol% like the table.", "OXIDE=X,...|FILE", parse=_deviations),
@@ -94,6 +97,7 @@ def qualify(
         Sequence[str], About("Count these as Others if the model never saw them.", "OXIDE,...")
     ] = (),
     basis: GivenBasis = None,
+    composition: CompositionSet = None,
     sheet: Sheet = None,
     out: OutFile = None,
 ) -> Qualification:
@@ -107,23 +111,35 @@ def qualify(
         raise InputError("No limit is given. Give `max`, `min` or both, or a file of limits in place of the model.")
     check_claim(USUAL_CONFIDENCE if confidence is None else confidence, claim or "measurement")
     shared = {"confidence": confidence, "claim": claim, "count_as_others": count_as_others}
-    specification = specify(model, min, max, target, conditions, shared)
+    specification = _as_asked(specify(model, min, max, target, conditions, shared), basis, source)
     for caution in specification.cautions:
         warn(caution)
-    source = read_table(table, sheet=sheet, known=specification.knows, every_row=True)
-    for column in sorted({column for criterion in specification.criteria for column in criterion.overruled(source)}):
+    given = read_table(table, sheet=sheet, known=specification.knows, every_row=True, column_set=composition)
+    for column in sorted({column for criterion in specification.criteria for column in criterion.overruled(given)}):
         note(f'The column "{column}" is not used where a limit states its own condition.', column=column)
 
     def scatter_of(loaded: Model, rows: Table, X: np.ndarray) -> Scatter:
         return find_material(loaded.domain).scatter(loaded, rows, X, basis, sd, relative_sd)
 
-    judgement = specification.judge(source, basis, scatter_of if sd is not None or relative_sd else None)
-    result = (_of_several if is_limits_file(model) else _of_one)(specification, judgement, source, basis)
+    judgement = specification.judge(given, basis, scatter_of if sd is not None or relative_sd else None)
+    features = [criterion.read(given, basis) for criterion in specification.criteria]
+    note_unused(given, [name for x, rows in zip(specification.criteria, features, strict=True) for name in used_columns(x.model, given, rows)])
+    result = (_of_several if is_limits_file(model) else _of_one)(specification, judgement, features)
     inputs = [table, sd, *input_files(model, specification)]
-    return replace(result, table=with_results(source, result.table, out, inputs=inputs))
+    return replace(result, table=with_results(given, result.table, out, inputs=inputs))
 
 
-def _of_one(specification: Specification, judgement: Judgement, source: Table, basis: Any) -> Qualification:
+def _as_asked(specification: Specification, basis: str | None, source: str | None) -> Specification:
+    """Of several models, `source` serves those that were fitted on a table with sources."""
+    criteria = specification.criteria
+    named = [x for x in criteria if x.model.evidence and x.model.evidence.data.source_names] or criteria
+    if source is not None and (others := [x.name for x in criteria if x not in named]):
+        note(f"`source` is not used for {', '.join(others)}, whose models know no sources.")
+    asked = [replace(x, model=as_asked(x.model, basis, source if x in named else None)) for x in criteria]
+    return replace(specification, criteria=asked)
+
+
+def _of_one(specification: Specification, judgement: Judgement, features: list[Rows]) -> Qualification:
     (criterion,), (results,) = specification.criteria, judgement.assessed.values()
     model, requirement = criterion.model, criterion.requirement
     reasons = _obstacles(criterion, results)
@@ -132,7 +148,7 @@ def _of_one(specification: Specification, judgement: Judgement, source: Table, b
     results.insert(after_note, "claim", requirement.assurance)
     results.insert(after_note, "limit", str(requirement))
 
-    effective = _effective(criterion, results, source, basis)
+    effective = _effective(criterion, results, features[0].X)
     record = None if reasons else track_record(model, requirement)
     summary = [_tally(criterion, results["verdict"])]
     summary += [] if reasons else [_cost(limit, model) for _, limit in effective.iterrows()]
@@ -141,18 +157,18 @@ def _of_one(specification: Specification, judgement: Judgement, source: Table, b
     return Qualification(results, effective, record, summary, [*specification.cautions, *reasons])
 
 
-def _of_several(specification: Specification, judgement: Judgement, source: Table, basis: Any) -> Qualification:
+def _of_several(specification: Specification, judgement: Judgement, features: list[Rows]) -> Qualification:
     warnings, assessed, effective, verdicts = list(specification.cautions), {}, {}, judgement.verdicts
     summary = [f"All limits together: {tally(judgement.verdict)}."]
-    for criterion in specification.criteria:
+    for criterion, rows in zip(specification.criteria, features, strict=True):
         results = judgement.assessed[criterion.name]
         reasons = _obstacles(criterion, results)
         assessed[criterion.name] = with_remarks(results, criterion.model, reasons)
-        effective[criterion.name] = _effective(criterion, results, source, basis)
+        effective[criterion.name] = _effective(criterion, results, rows.X)
         summary.append(_tally(criterion, verdicts[criterion.name]))
         warnings += reasons or _shortfall(criterion, track_record(criterion.model, criterion.requirement))
     if specification.rules:
-        summary.append(f"{(verdicts['bounds'] == 'pass').sum()} of {len(source)} rows keep the bounds.")
+        summary.append(f"{(verdicts['bounds'] == 'pass').sum()} of {len(judgement.verdict)} rows keep the bounds.")
     limits = pd.concat(effective, names=["property"]).reset_index(level=0).reset_index(drop=True)
     return Qualification(replace(judgement, assessed=assessed).table(), limits, None, summary, warnings)
 
@@ -172,8 +188,8 @@ def _obstacles(criterion: Criterion, results: pd.DataFrame) -> list[str]:
     return reasons
 
 
-def _effective(criterion: Criterion, results: pd.DataFrame, source: Table, basis: Any) -> pd.DataFrame:
-    X, inside = criterion.read(source, basis).X, results["in_domain"].to_numpy()
+def _effective(criterion: Criterion, results: pd.DataFrame, X: np.ndarray) -> pd.DataFrame:
+    inside = results["in_domain"].to_numpy()
     return effective_limits(criterion.model, X[inside] if inside.any() else X, criterion.requirement)
 
 

@@ -17,7 +17,7 @@ from nearfield.tables import read_table
 
 # The corners of a ternary diagram: the first column's at the top.
 TRIANGLE = np.array([[0.5, np.sqrt(0.75)], [0.0, 0.0], [1.0, 0.0]])
-STRIPS = 160
+STRIPS = 130
 LEVELS = 9
 
 
@@ -89,16 +89,21 @@ class RegionMap:
         return pd.concat(lines or [self._zero_line(np.ones(len(values))).assign(level=np.nan)], ignore_index=True)
 
     def edges(self) -> pd.DataFrame:
-        """Return the pieces of the lines at which each `limit` or bound begins to be met."""
+        """Return the pieces of the lines at which each `limit` begins to be met."""
         lines = [self._zero_line(room).assign(limit=name) for name, room in self._rooms.items()]
         return pd.concat(lines, ignore_index=True) if lines else pd.DataFrame(columns=["x", "y", "x2", "y2", "limit"])
+
+    def bounds(self) -> pd.DataFrame:
+        """Return the pieces of the lines on which the composition reaches a bound."""
+        return pd.concat(map(self._zero_line, [np.ones(len(self.places)), *self.judgement.room.values()]))
 
     def areas(self) -> pd.DataFrame:
         """Return thin rectangles, each of one `verdict`, which follow the edges between the points of the mesh."""
         (left, bottom), (right, top) = self.places.min(axis=0), self.places.max(axis=0)
         xs, ys = np.linspace(left, right, 2 * STRIPS + 1), np.linspace(bottom, top, STRIPS + 1)
         centres = np.stack(np.meshgrid((xs[1:] + xs[:-1]) / 2, (ys[1:] + ys[:-1]) / 2), axis=-1).reshape(-1, 2)
-        passing, failing, inside = LinearNDInterpolator(self._mesh, self._fields)(self._unit(centres)).T
+        inside, passing, failing = (LinearNDInterpolator(self._mesh, np.transpose(x))(self._unit(centres)) for x in self._fields)
+        inside, passing, failing = inside[:, 0], passing.min(axis=1), failing.max(axis=1)
         words = np.array(["", "fail", "outside", "pass" if self._rooms else "inside", "uncertain"])
         codes = np.select([np.isnan(inside), failing > 0, inside < 0.5, passing >= 0], range(4), 4).reshape(STRIPS, -1)
         strip, start = np.nonzero(np.diff(codes, axis=1, prepend=-1))
@@ -108,30 +113,30 @@ class RegionMap:
 
     @cached_property
     def _rooms(self) -> dict[str, np.ndarray]:
-        """How far each point is inside each limit and bound, in units of how much that varies over the map."""
-        rooms = {f"bound on {name}": room for name, room in self.judgement.room.items()}
+        """How far each point is inside each limit."""
+        rooms = {}
         for criterion in self.specification.criteria:
             frame = self.judgement.assessed[criterion.name]
             for limit in criterion.requirement.limits:
                 rooms[f"{criterion.name} {limit}"] = frame.get(f"margin_{limit.key}", frame["margin"]).to_numpy()
-        return {name: room / (np.median(np.abs(room)) or 1.0) for name, room in rooms.items()}
+        return rooms
 
     @property
-    def _fields(self) -> np.ndarray:
-        """Smooth columns whose signs give the verdicts: room to pass, sureness of failing, and being in the domains."""
+    def _fields(self) -> list[list[np.ndarray]]:
+        """Smooth columns whose signs give the verdicts: being in the domains, room to pass, and sureness of failing."""
         count, assessed = len(self.places), self.judgement.assessed
-        passing = np.min([np.ones(count), *self._rooms.values()], axis=0)
-        failing = [np.full(count, -1.0), *(-room for name, room in self._rooms.items() if name.startswith("bound on "))]
+        passing = [np.ones(count), *self._rooms.values(), *self.judgement.room.values()]
+        failing = [np.full(count, -1.0), *(-room for room in self.judgement.room.values())]
         for criterion in (x for x in self.specification.criteria if x.requirement.limits):
             frame = assessed[criterion.name]
             if lacks_skill(criterion.model) or frame["probability"].isna().all():
-                passing = np.full(count, -1.0)
+                passing.append(np.full(count, -1.0))
                 continue
             chances = frame.filter(regex="^probability_m" if "probability_min" in frame else "^probability$")
             sureness = 1 - chances.min(axis=1) - criterion.requirement.confidence
             failing.append(np.where(frame["in_domain"], sureness, np.minimum(sureness, -0.1)))
         inside = np.all([frame["in_domain"] for frame in assessed.values()], axis=0)
-        return np.column_stack([passing, np.max(failing, axis=0), inside])
+        return [[inside.astype(float)], passing, failing]
 
     @cached_property
     def _mesh(self) -> Delaunay:

@@ -48,7 +48,7 @@ def maximise(
 ) -> Found:
     """Return the best mixtures found. If none meets the constraints, they are those that come closest."""
     found = evolve(polytope, slacks, starts, rng, generations)
-    best = _polish(polytope, slacks, found.best)
+    best = _polish(polytope, slacks, found.best, found.inside)
     if not _violation(slacks, best[None])[0]:
         return Found(np.vstack([best, found.population]), np.vstack([found.inside, best]))
     return found
@@ -149,7 +149,7 @@ def _trials(
     return parents, trials[parents, usable[parents].argmax(axis=1)]
 
 
-def _polish(polytope: Polytope, slacks: Slacks, start: np.ndarray) -> np.ndarray:
+def _polish(polytope: Polytope, slacks: Slacks, start: np.ndarray, inside: np.ndarray) -> np.ndarray:
     """Return the best mixture that SLSQP leads to, or `start`."""
     axes = np.eye(len(start))
 
@@ -189,7 +189,9 @@ def _polish(polytope: Polytope, slacks: Slacks, start: np.ndarray) -> np.ndarray
             options={"maxiter": POLISH_STEPS, "ftol": 1e-10},
         ).x
     short = np.concatenate([[0], np.geomspace(1e-7, 0.1, 20), np.linspace(0.15, 1, 18)])[:, None]
-    line = np.maximum(reached + short * (start - reached), 0)
+    # SLSQP ends a hair outside a curved constraint, and the way back to a `start` on its edge may stay outside.
+    anchors = [start, *([inside.mean(axis=0)] if len(inside) else [])]
+    line = np.maximum(np.vstack([reached + short * (anchor - reached) for anchor in anchors]), 0)
     line /= line.sum(axis=1, keepdims=True)
     line = np.vstack([line[polytope.holds(line)], start])
     return _ranked(line, _violation(slacks, line))[0][0]

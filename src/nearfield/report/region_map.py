@@ -27,18 +27,19 @@ def map_specification(found: RegionMap, criterion: Criterion) -> dict[str, Any]:
 
 
 def map_chart(found: RegionMap, criterion: Criterion) -> Any:
-    """The dot is the row that the map was drawn through. The layers are plain dicts, which are quick to build."""
+    """The dot is the row that the map was drawn through."""
     areas, contours, edges = found.areas(), found.contours(criterion), found.edges()
     kinds = [kind for kind in _AREAS if kind in set(areas["verdict"])]
     words, colours = zip(*(_AREAS[kind] for kind in kinds), strict=True)
     areas["verdict"] = areas["verdict"].map(dict(zip(kinds, words, strict=True)))
     shade = {"field": "verdict", "type": "nominal", "title": None, "scale": {"domain": words, "range": colours}}
-    edge = {"field": "limit", "type": "nominal", "title": "Met on one side of the line", "scale": {"range": COLOURS}}
+    edge = {"field": "limit", "type": "nominal", "title": "Edges of the limits", "scale": {"range": COLOURS}}
     place = _place(found)
     layers = [
         _layer(areas, {"type": "rect", "strokeWidth": 0.7}, place, fill=shade, stroke=shade | {"legend": None}),
         *(_triangle(found, place) if found.is_ternary else []),
         _layer(contours, {"type": "rule", "color": _INK, "strokeWidth": 0.7, "strokeCap": "round"}, place),
+        _layer(found.bounds(), {"type": "rule", "color": "#999999", "strokeWidth": 1.5, "strokeCap": "round"}, place),
         _layer(edges, {"type": "rule", "strokeWidth": 2.2, "strokeCap": "round"}, place, color=edge),
         _layer(_labels(contours, found), {"type": "text", "stroke": "white", "strokeWidth": 4, "opacity": 0.8}, place),
         _layer(_labels(contours, found), {"type": "text", "color": _INK}, place),
@@ -49,15 +50,12 @@ def map_chart(found: RegionMap, criterion: Criterion) -> Any:
         ),
     ]
     unit = criterion.model.target.unit
-    return alt.LayerChart.from_dict(
-        {
-            "layer": [layer for layer in layers if layer["data"]["values"]],
-            "title": f"Contours: {criterion.name}" + (f" ({unit})" if unit else ""),
-            "width": SIZE * 1.3 if found.is_ternary else SIZE,
-            "height": SIZE * 1.1 if found.is_ternary else SIZE,
-            "resolve": {"scale": {"stroke": "independent", "color": "independent"}},
-        },
-        validate=False,
+    return alt.LayerChart(
+        layer=[layer for layer in layers if layer is not None],
+        title=f"Contours: {criterion.name}" + (f" ({unit})" if unit else ""),
+        width=SIZE * 1.3 if found.is_ternary else SIZE,
+        height=SIZE * 1.1 if found.is_ternary else SIZE,
+        resolve={"scale": {"stroke": "independent", "color": "independent"}},
     )
 
 
@@ -71,9 +69,11 @@ def _place(found: RegionMap) -> dict[str, Any]:
     return {name: {"field": name, "type": "quantitative"} | axis for name, axis in zip("xy", axes, strict=True)}
 
 
-def _layer(rows: pd.DataFrame, mark: dict[str, Any], place: dict[str, Any], **channels: Any) -> dict[str, Any]:
+def _layer(rows: pd.DataFrame, mark: dict[str, Any], place: dict[str, Any], **channels: Any) -> Any:
     channels |= {name: {"field": name} for name in ("x2", "y2", "text") if name in rows}
-    return {"data": {"values": rows.round(6).to_dict("records")}, "mark": mark, "encoding": place | channels}
+    encoding = alt.FacetedEncoding(**place, **channels)
+    data: Any = {"values": rows.round(6).to_dict("records")}
+    return alt.Chart(data, encoding, mark) if len(rows) else None  # type: ignore[arg-type]
 
 
 def _labels(contours: pd.DataFrame, found: RegionMap) -> pd.DataFrame:
@@ -84,7 +84,7 @@ def _labels(contours: pd.DataFrame, found: RegionMap) -> pd.DataFrame:
     return nearest[["x", "y"]].assign(text=[f"{level:.6g}" for level in nearest["level"]])
 
 
-def _triangle(found: RegionMap, place: dict[str, Any]) -> list[dict[str, Any]]:
+def _triangle(found: RegionMap, place: dict[str, Any]) -> list[Any]:
     """Each side has the scale of the corner at its end, and each tick continues that scale's grid line."""
     lines, ticks, texts = [], [], []
     for corner, (title, (low, high)) in enumerate(found.ranges.items()):

@@ -11,7 +11,7 @@ import pandas as pd
 from nearfield.errors import InputError
 from nearfield.materials.glass.composition import read_composition
 from nearfield.materials.glass.expressions import oxide_named
-from nearfield.materials.glass.oxides import Basis, is_component, is_total
+from nearfield.materials.glass.oxides import Basis, is_total, mentions_component
 from nearfield.notices import note
 from nearfield.options import About, TableSource, split_names
 from nearfield.tables import read_table
@@ -38,16 +38,19 @@ class GivenGlasses:
         source: TableSource | Mapping[str, float],
         basis: Basis | None,
         sheet: str | None,
-        knows: Callable[[str], bool] = is_component,
+        column_set: str | None,
+        knows: Callable[[str], bool] = mentions_component,
     ) -> Self:
         if isinstance(source, str) and "=" in source and not Path(source[:255]).exists():
             source = pairs(source, "SiO2=60,B2O3=20,Na2O=20")
         if isinstance(source, Mapping):
             source = pd.DataFrame([source])
-        table = read_table(source, sheet=sheet, known=knows, every_row=True)
+        table = read_table(source, sheet=sheet, known=knows, every_row=True, column_set=column_set)
         glasses = read_composition(table, basis)
-        rest = [column for column in table.columns if column not in glasses.columns and not is_total(column)]
-        conditions = [column for column in rest if knows(column) and not is_component(column)]
+        for row, reason in glasses.no_glass.items():
+            raise table.error(f"{reason}. Remove the row.", row=row)
+        rest = [column for column in table.columns if column not in glasses.used and not is_total(column)]
+        conditions = [column for column in rest if knows(column) and not mentions_component(column)]
         labels = [column for column in rest if column not in conditions and not table.is_numeric(column)][:1]
         labels = [column for column in rest[:1] if column == table.columns[0] and column not in conditions] or labels
         if unused := [column for column in rest if column not in conditions + labels and column != "basis"]:

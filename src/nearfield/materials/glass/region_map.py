@@ -18,7 +18,7 @@ from nearfield.materials.glass.given import GivenGlasses, GlassesArgument, pairs
 from nearfield.materials.glass.oxides import component
 from nearfield.materials.limits_file import Conditions, Maximum, Minimum, ModelOrLimits, OneTarget, input_files, specify
 from nearfield.notices import command, note, report_progress, warn
-from nearfield.options import About, Figures, GivenBasis, NewFolder, Sheet, split_names
+from nearfield.options import About, CompositionSet, Figures, GivenBasis, NewFolder, Sheet, split_names
 from nearfield.parallel import workers
 from nearfield.results import Result
 
@@ -93,6 +93,7 @@ def map_region(
     conditions: Conditions = None,
     target: OneTarget = None,
     basis: GivenBasis = None,
+    composition: CompositionSet = None,
     sheet: Sheet = None,
     figures: Figures = "svg",
     out: NewFolder = None,
@@ -108,7 +109,7 @@ def map_region(
         raise InputError("`confidence` belongs to a limit. Give `max` or `min`, or leave it out.")
     for caution in specification.cautions:
         warn(caution)
-    given = GivenGlasses.read(glasses, basis, sheet, specification.knows)
+    given = GivenGlasses.read(glasses, basis, sheet, composition, specification.knows)
     position = 0 if glass is None else given.position(glass, "glass")
     if glass is None and len(given.names) > 1:
         note(f"The map goes through the first glass, {given.names[0]}. Choose another with `glass`.")
@@ -158,6 +159,7 @@ def _write_report(result: GlassMap, out: Path, figures: str, inputs: list[object
 
     specification, tables = result.found.specification, result.tables
     shading = "The shading is the verdict on all limits together." if result.found.judgement.verdicts else ""
+    shading += " Thick grey lines are the bounds." if specification.rules else ""
     sections = [
         Section(x.name, [Figure(f"map_{number}", f"The dot is {result.glass}. {shading}", result.chart(x.name))])
         for number, x in enumerate(specification.criteria, 1)

@@ -76,7 +76,7 @@ def composition_scatter(
     reader: GlassReader, source: Table, X: np.ndarray, basis: Basis | None, sd: Any, relative: float
 ) -> CompositionScatter:
     """`sd` is a dict of oxides, a table of them, or None."""
-    composition = read_composition(source, basis, reader.ignored)
+    composition = read_composition(source, basis, reader.ignored, reader.column_set)
     absolute = sd if isinstance(sd, Mapping) else {} if sd is None else _tabled(sd, len(source))
     return CompositionScatter(reader, composition, X, standard_deviations(composition, absolute, relative))
 

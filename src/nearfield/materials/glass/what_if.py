@@ -14,7 +14,7 @@ from nearfield.materials.glass.differences import differences
 from nearfield.materials.glass.given import GivenGlasses, GlassesArgument, pairs
 from nearfield.materials.limits_file import Conditions, ModelOrLimits, OneTarget, input_files, specify
 from nearfield.notices import command, warn
-from nearfield.options import About, GivenBasis, Level, OutFile, Sheet
+from nearfield.options import About, CompositionSet, GivenBasis, Level, OutFile, Sheet
 from nearfield.parallel import workers
 from nearfield.results import Result
 from nearfield.tables import Table, read_table, save_table
@@ -73,6 +73,7 @@ def compare(
         Claim, About("What the interval holds: the true difference, or that of two new measurements.")
     ] = "mean",
     basis: GivenBasis = None,
+    composition: CompositionSet = None,
     sheet: Sheet = None,
     out: OutFile = None,
 ) -> Comparison:
@@ -82,7 +83,7 @@ def compare(
     specification = specify(model, target=target, conditions=conditions)
     for caution in specification.cautions:
         warn(caution)
-    given = GivenGlasses.read(glasses, basis, sheet, specification.knows)
+    given = GivenGlasses.read(glasses, basis, sheet, composition, specification.knows)
     names, before = np.array(given.names), given.frame()
     if swap:
         if against is not None:

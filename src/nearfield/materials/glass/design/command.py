@@ -12,11 +12,11 @@ from nearfield.errors import InputError
 from nearfield.files import check_report_folder, output_folder
 from nearfield.materials.glass.composition import convert_basis, read_composition
 from nearfield.materials.glass.design.result import Design
-from nearfield.materials.glass.oxides import Basis, is_component
+from nearfield.materials.glass.oxides import Basis, mentions_component
 from nearfield.materials.glass.region import GlassRegion, read_region
 from nearfield.materials.limits_file import JUDGING_KEYS, LimitsFile, file_name, input_files, load_limits
 from nearfield.notices import command, note, report_progress, warn
-from nearfield.options import About, GivenBasis, OutFile, OutFolder, Seed, Sheet, TableSource, TomlSource
+from nearfield.options import About, CompositionSet, GivenBasis, OutFile, OutFolder, Seed, Sheet, TableSource, TomlSource
 from nearfield.parallel import workers
 from nearfield.tables import read_table, read_toml, save_table
 
@@ -42,6 +42,7 @@ def design(
     centroid: Annotated[bool, About("Include the centre of the region.")] = False,
     existing: Annotated[TableSource | None, About("Add to these glasses, already made.", "TABLE", "table")] = None,
     basis: GivenBasis = None,
+    composition: CompositionSet = None,
     sheet: Sheet = None,
     seed: Seed = 0,
     out: OutFile = None,
@@ -53,15 +54,15 @@ def design(
         check_report_folder(report)
     settings, rng = read_toml(region, LimitsFile), np.random.default_rng(seed)
     settings.note_unused(region, JUDGING_KEYS if settings.limits else ("basis", "bounds"))
-    if existing is None and (sheet is not None or basis not in (None, settings.basis)):
-        raise InputError("`basis` and `sheet` belong to the table `existing`. The region states its own basis.")
+    if existing is None and (sheet or composition or basis not in (None, settings.basis)):
+        raise InputError("`basis`, `sheet` and `composition` belong to the table `existing`. The region states its own basis.")
     limits = load_limits(settings.for_screening(), region)
     try:
         glasses = read_region(settings)
         space = _space(glasses, limits, terms == "quadratic", rng)
     except InputError as error:
         raise InputError(f"{file_name(region)}: {error}") from None
-    made = np.empty((0, len(glasses.oxides))) if existing is None else _existing(existing, glasses, basis, sheet)
+    made = np.empty((0, len(glasses.oxides))) if existing is None else _existing(existing, glasses, basis, sheet, composition)
 
     middle = space.centroid()[: int(centroid)]
     given, free = np.vstack([made, middle]), n - replicates - len(middle)
@@ -118,9 +119,9 @@ def _space(glasses: GlassRegion, limits: Specification, quadratic: bool, rng: np
     return space
 
 
-def _existing(source: TableSource, region: GlassRegion, basis: Basis | None, sheet: str | None) -> np.ndarray:
+def _existing(source: TableSource, region: GlassRegion, basis: Basis | None, sheet: str | None, column_set: str | None) -> np.ndarray:
     """Return the glasses in the region's components. Other oxides count as Others, or else are left out."""
-    table = read_table(source, sheet=sheet, known=is_component)
+    table = read_table(source, sheet=sheet, known=mentions_component, column_set=column_set)
     if len(table) > MOST_EXISTING:
         raise table.error(f"has {len(table):,} glasses, and the most is {MOST_EXISTING:,}. Give a sample.")
     composition = read_composition(table, basis)

@@ -16,7 +16,7 @@ from nearfield.materials.glass.given import GivenGlasses, GlassesArgument
 from nearfield.materials.glass.oxides import NOMINAL_MOLAR_MASSES
 from nearfield.materials.limits_file import file_name
 from nearfield.notices import command, report_progress, warn
-from nearfield.options import About, GivenBasis, OutFile, Sheet, TomlSource
+from nearfield.options import About, CompositionSet, GivenBasis, OutFile, Sheet, TomlSource
 from nearfield.results import Result
 from nearfield.tables import quantity, read_toml, save_table
 
@@ -73,6 +73,7 @@ def batch_sheet(
     mass: Annotated[str | None, About('The glass to make, as in "200 g". By default the file\'s, or 1000 g.', "MASS")] = None,
     weigh_to: Annotated[str | None, About("The balance's step. By default the file's, or 0.01 g.", "MASS")] = None,
     basis: GivenBasis = None,
+    composition: CompositionSet = None,
     sheet: Sheet = None,
     out: OutFile = None,
 ) -> BatchSheet:
@@ -83,7 +84,7 @@ def batch_sheet(
     step = settings.weigh_to if weigh_to is None else quantity(weigh_to, "g")
     if not 0 < 100 * step <= grams:
         raise InputError("`weigh_to` must be above zero, and at most a hundredth of `mass`.")
-    given = GivenGlasses.read(glasses, basis, sheet)
+    given = GivenGlasses.read(glasses, basis, sheet, composition)
     if len(given.names) > MOST_GLASSES:
         raise InputError(f"There are {len(given.names):,} glasses, and one run takes {MOST_GLASSES:,}. Split the table.")
     oxides = list(given.percent)

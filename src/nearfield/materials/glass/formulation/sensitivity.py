@@ -16,7 +16,7 @@ from nearfield.parallel import workers
 
 CONFIDENCES = [0.5, 0.7, 0.8, 0.9, 0.95, 0.975]
 # Generations of a search that starts beside its answer, and of one that may have far to go.
-NEAR, FAR = 5, 30
+NEAR, FAR = 5, 20
 CURVE_POINTS = 9
 LOADING = "loading (wt%)"
 
