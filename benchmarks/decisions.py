@@ -3,7 +3,6 @@
 import sys
 import tempfile
 import time
-import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +11,6 @@ from scipy.stats import sem
 
 import nearfield
 from nearfield.materials.glass.borosilicates import PROPERTIES, sciglass
-from nearfield.materials.glass.formulation.command import pose
-from nearfield.materials.glass.formulation.file import FormulationFile
-from nearfield.materials.glass.formulation.ingredients import read_waste
 from nearfield.models.fitting import fit_copy, grouped_folds
 from nearfield.tables import read_table
 
@@ -61,15 +57,12 @@ def formulation() -> None:
         result = nearfield.formulate(path)
         print(f"Loading {result.recipe.loading:.2%} in {time.process_time() - start:.1f} s of CPU")
         print(f"With the curve's {len(result.curve)} points: {time.process_time() - start:.1f} s")
-        settings = FormulationFile(**tomllib.loads(path.read_text(encoding="utf-8")))
-        problem = pose(
-            read_waste(settings.waste), settings, [nearfield.load_model(path.parent / x.model) for x in settings.limits]
-        )
+    problem = result.sensitivity.problem
     rng, feasible = np.random.default_rng(1), np.empty((0, len(problem.materials)))
     while len(feasible) < 100_000:
         # Few blends of corners are feasible, so further recipes are random steps from the feasible ones.
         if len(feasible) < 200:
-            shares = problem.polytope.sample(20_000, rng)
+            shares = problem.polytope.blends(20_000, rng)
         else:
             here, first, second = feasible[rng.integers(len(feasible), size=(3, 20_000))]
             shares = here + 0.4 * (first - second)

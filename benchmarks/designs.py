@@ -52,7 +52,9 @@ def moments(bounds, terms):
 def loss(x, criterion, terms, region):
     """The mean variance of a prediction, or the generalised variance per term on the same scale."""
     relative = np.linalg.solve(scheffe(x, terms).T @ scheffe(x, terms), region)
-    return np.trace(relative) if criterion == "i" else len(region) * np.exp(np.linalg.slogdet(relative)[1] / len(region))
+    return (
+        np.trace(relative) if criterion == "i" else len(region) * np.exp(np.linalg.slogdet(relative)[1] / len(region))
+    )
 
 
 def vertices(bounds):
@@ -107,7 +109,9 @@ def with_bofire(bounds, n, criterion, terms, seed, region):
         [LinearEqualityConstraint(features=names, coefficients=[1.0] * len(names), rhs=1)],
     )
     pairs = [f"{a}:{b}" for a, b in itertools.combinations(names, 2)] if terms == "quadratic" else []
-    settings = Settings(domain=domain, criterion=DOptimalityCriterion(formula=" + ".join([*names, *pairs]) + " - 1"), seed=seed)
+    settings = Settings(
+        domain=domain, criterion=DOptimalityCriterion(formula=" + ".join([*names, *pairs]) + " - 1"), seed=seed
+    )
     return DoEStrategy(data_model=settings).ask(n)[names].to_numpy()
 
 

@@ -46,7 +46,9 @@ def test_an_i_optimal_design_adds_the_centre():
 def test_the_glasses_keep_their_bounds_as_printed(cli, tmp_path, criterion, terms):
     lines = [f'"{name}" = {{ min = {low}, max = {high} }}' for name, (low, high) in BOUNDS.items()]
     (tmp_path / "r.toml").write_text("\n".join(['basis = "wt"', "[bounds]", *lines, '"Na2O / SiO2" = { max = 0.47 }']))
-    outcome = cli("design", "r.toml", "--n", 15, "--criterion", criterion, "--terms", terms, "--centroid", "--replicates", 2)
+    outcome = cli(
+        "design", "r.toml", "--n", 15, "--criterion", criterion, "--terms", terms, "--centroid", "--replicates", 2
+    )
     table = pd.read_csv(io.StringIO(outcome.out))
     assert table[list(BOUNDS)].sum(axis=1).tolist() == pytest.approx([100] * 15, abs=1e-9)
     assert all(table[oxide].between(*ends).all() for oxide, ends in BOUNDS.items())

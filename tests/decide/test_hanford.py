@@ -16,7 +16,9 @@ Z = norm.ppf(0.9)
 
 @pytest.fixture
 def problem(publish):
-    solubility = publish(dict(zip(OXIDES, SOLUBILITY, strict=True)), "solubility", unit="wt%", rmse=0.05, reference="R-1")
+    solubility = publish(
+        dict(zip(OXIDES, SOLUBILITY, strict=True)), "solubility", unit="wt%", rmse=0.05, reference="R-1"
+    )
     melt = publish(dict(zip(OXIDES, MELT, strict=True)), "melt", rmse=0.1)
     return {
         "waste": WASTE,
@@ -52,20 +54,26 @@ def test_gains_and_curves_are_those_of_the_programme(problem):
     for name, moved, eased, removed in [
         ("B2O3 at most 14 wt%", "15", {"boron": 15}, {"boron": 100}),
         ("CaO at most 10 wt%", "11", {"lime": 11}, {"lime": 100}),
-        ("solubility at least SO3", "SO3 - 0.1", {"allowance": 0.1}, {"allowance": 100}),
+        ("solubility at least SO3", "SO3 - 0.05", {"allowance": 0.05}, {"allowance": 100}),
     ]:
         assert gains.loc[name, "relaxed to"] == moved
-        assert gains.loc[name].iloc[1:].tolist() == pytest.approx([programme(**x)[0] - base for x in (eased, removed)], abs=2e-3)
+        assert gains.loc[name].iloc[1:].tolist() == pytest.approx(
+            [programme(**x)[0] - base for x in (eased, removed)], abs=2e-3
+        )
     boron, sulfate = result.limit_curves
     assert boron.iloc[:, 0].tolist() == list(range(8, 17))
     assert boron["loading (wt%)"].tolist() == pytest.approx([programme(boron=x)[0] for x in range(8, 17)], abs=2e-3)
-    assert sulfate["loading (wt%)"].tolist() == pytest.approx([programme(allowance=-x)[0] for x in sulfate.iloc[:, 0]], abs=2e-3)
+    assert sulfate["loading (wt%)"].tolist() == pytest.approx(
+        [programme(allowance=-x)[0] for x in sulfate.iloc[:, 0]], abs=2e-3
+    )
     assert result.tables["models"]["reference"][0] == "R-1"
     assert result.tables["materials"]["as stated"][0] == "Na2O 90, SiO2 4, SO3 6"
 
 
 def test_bounds_may_be_by_mole(problem):
-    recipe = nearfield.formulate(problem | {"basis": "mol", "limits": [], "bounds": {"Na2O": {"max": 20}, "B2O3": {"max": 0}}}).recipe
+    recipe = nearfield.formulate(
+        problem | {"basis": "mol", "limits": [], "bounds": {"Na2O": {"max": 20}, "B2O3": {"max": 0}}}
+    ).recipe
     moles = recipe.glass / pd.Series({"SiO2": 60.084, "Na2O": 61.979, "CaO": 56.077, "SO3": 80.063})
     assert moles["Na2O"] / moles.sum() == pytest.approx(0.2, abs=1e-4)
 
@@ -87,7 +95,9 @@ def test_what_cannot_be_used_stops(problem, keys, options, message):
 
 
 def test_a_batch_of_pure_chemicals_by_hand():
-    sheet = nearfield.batch_sheet("SiO2=60,B2O3=19,Na2O=20,SO3=1", mass="0.2 kg", basis="wt").table.set_index("material")
+    sheet = nearfield.batch_sheet("SiO2=60,B2O3=19,Na2O=20,SO3=1", mass="0.2 kg", basis="wt").table.set_index(
+        "material"
+    )
     sulfate = 2 * 142.04 / 80.06
     expected = {"SiO2": 120, "H3BO3": 38 * 123.66 / 69.62, "Na2CO3": (42 - sulfate) * 105.99 / 61.98, "Na2SO4": sulfate}
     assert sheet["mass (g)"].to_dict() == pytest.approx(expected | {"total": sum(expected.values())}, abs=0.02)
@@ -101,6 +111,9 @@ def test_a_batch_from_assays_allows_for_losses_and_says_what_it_cannot_make():
     glass = {"SiO2": 60, "B2O3": 20, "Na2O": 20}
     masses = nearfield.batch_sheet(glass, stock | {"retention": {"B2O3": 0.9}}, basis="wt").table.set_index("material")
     assert masses["mass (g)"][["sand", "borax"]].tolist() == pytest.approx([600 / 0.98, 200 / 0.9 / 0.36510], abs=0.05)
-    for changes, message in [({"Na2O": 15, "CaO": 5}, "no material supplies CaO"), ({"Na2O": 2, "B2O3": 38}, "closest batch")]:
+    for changes, message in [
+        ({"Na2O": 15, "CaO": 5}, "no material supplies CaO"),
+        ({"Na2O": 2, "B2O3": 38}, "closest batch"),
+    ]:
         with pytest.raises(nearfield.InputError, match=message):
             nearfield.batch_sheet(glass | changes, stock, basis="wt")

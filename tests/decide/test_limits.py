@@ -9,7 +9,12 @@ from scipy.stats import norm
 import nearfield
 
 GLASSES = pd.DataFrame(
-    {"glass": ["nominal", "min", "max"], "SiO2 (wt%)": [79.5, 84, 59], "Na2O (wt%)": [20, 14, 40], "SO3 (wt%)": [0.5, 2, 1]}
+    {
+        "glass": ["nominal", "min", "max"],
+        "SiO2 (wt%)": [79.5, 84, 59],
+        "Na2O (wt%)": [20, 14, 40],
+        "SO3 (wt%)": [0.5, 2, 1],
+    }
 )
 SOLUBILITY = 5 * np.array([20 / 99.5, 14 / 98, 40 / 99])
 
@@ -122,7 +127,9 @@ def test_bad_entries(viscosity, entry, message):
 
 def test_a_probability_and_one_of_several_targets_are_limited(glasses, tmp_path):
     table = glasses.assign(crystals=np.where(glasses["Al2O3"] > 8, "yes", "no"))
-    nearfield.fit_glass(table, ["rate", "crystals"], basis="wt", models=["linear"], folds=2, jobs=1, figures="none", out=tmp_path)
+    nearfield.fit_glass(
+        table, ["rate", "crystals"], basis="wt", models=["linear"], folds=2, jobs=1, figures="none", out=tmp_path
+    )
     limits = [{"model": tmp_path, "target": "crystals", "max": "10%"}, {"model": tmp_path, "target": "rate", "max": 6}]
     judged = nearfield.qualify({"limits": limits}, glasses, basis="wt").table
     passed = judged[judged["verdict"] == "pass"]
@@ -130,7 +137,7 @@ def test_a_probability_and_one_of_several_targets_are_limited(glasses, tmp_path)
     assert (passed["Al2O3"] < 8).all()
     problem = {"waste": {"Na2O": 60, "Al2O3": 40}, "additives": {x: x for x in ["SiO2", "B2O3", "ZrO2", "Na2O"]}}
     assert 5 < nearfield.formulate(problem | {"limits": limits}).recipe.glass["Al2O3"] < 8
-    with pytest.raises(nearfield.InputError, match="give 0.1"):
+    with pytest.raises(nearfield.InputError, match="is a probability"):
         nearfield.qualify(tmp_path, glasses, target="crystals", max=10, basis="wt")
 
 

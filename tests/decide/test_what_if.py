@@ -31,7 +31,11 @@ def test_other_oxides_make_room_for_an_addition_and_glasses_are_named(publish):
     table = nearfield.compare({"limits": [{"model": model, "min": 2}]}, glasses, against="b").table
     assert table.loc[0, ["from", "to", "verdict before", "verdict after"]].tolist() == ["B", "A", "fail", "pass"]
     assert table["difference"].tolist() == pytest.approx([1])
-    for options, message in [({}, "one glass"), ({"swap": "Li2O=-6"}, "too little Li2O"), ({"swap": "Li2O"}, "write it like")]:
+    for options, message in [
+        ({}, "one glass"),
+        ({"swap": "Li2O=-6"}, "too little Li2O"),
+        ({"swap": "Li2O"}, "write it like"),
+    ]:
         with pytest.raises(nearfield.InputError, match=message):
             nearfield.compare(model, GLASS, **options)
 
@@ -41,7 +45,10 @@ def test_a_fitted_models_interval_holds_the_planted_effect_and_is_narrow(glass_s
     table = nearfield.compare(model, some, swap="SiO2=-1,Na2O=1", basis="wt").table
     assert ((table["ratio lower"] < np.exp(0.12)) & (np.exp(0.12) < table["ratio upper"])).mean() >= 0.9
     single = nearfield.predict(model, some, basis="wt")
-    assert np.log(table["ratio upper"] / table["ratio lower"]).median() < np.log(single["upper"] / single["lower"]).median() / 3
+    assert (
+        np.log(table["ratio upper"] / table["ratio lower"]).median()
+        < np.log(single["upper"] / single["lower"]).median() / 3
+    )
 
 
 def test_a_contour_map_rescales_the_rest_and_draws_the_limits_edge(publish):
@@ -59,7 +66,9 @@ def test_a_contour_map_rescales_the_rest_and_draws_the_limits_edge(publish):
     assert value(edge["x"], edge["y"]).to_numpy() == pytest.approx(2.5 - 0.1 * norm.ppf(0.9))
     assert value(lines["x2"], lines["y2"]).tolist() == pytest.approx(lines["level"].tolist())
     areas = result.found.areas().eval("area = (x2 - x) * (y2 - y)").groupby("verdict")["area"].sum()
-    assert (areas / areas.sum()).to_dict() == pytest.approx(points["verdict"].value_counts(normalize=True).to_dict(), abs=0.02)
+    assert (areas / areas.sum()).to_dict() == pytest.approx(
+        points["verdict"].value_counts(normalize=True).to_dict(), abs=0.02
+    )
 
 
 def test_a_ternary_keeps_the_sum_of_its_oxides(cli, publish, tmp_path):

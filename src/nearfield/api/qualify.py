@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 import pandas as pd
 
-from nearfield.api.predict import OwnSource, _as_asked as as_asked, _note_unused as note_unused, _used_columns as used_columns
+from nearfield.api.predict import OwnSource, as_asked, note_unused, used_columns
 from nearfield.decide.criteria import Criterion, Judgement, Specification
 from nearfield.decide.limits import CLAIMS, check_claim
 from nearfield.decide.track_record import TrackRecord, effective_limits, track_record
@@ -111,7 +111,7 @@ def qualify(
         raise InputError("No limit is given. Give `max`, `min` or both, or a file of limits in place of the model.")
     check_claim(USUAL_CONFIDENCE if confidence is None else confidence, claim or "measurement")
     shared = {"confidence": confidence, "claim": claim, "count_as_others": count_as_others}
-    specification = _as_asked(specify(model, min, max, target, conditions, shared), basis, source)
+    specification = _as_asked(specify(model, min, max, target, conditions, shared), basis, composition, source)
     for caution in specification.cautions:
         warn(caution)
     given = read_table(table, sheet=sheet, known=specification.knows, every_row=True, column_set=composition)
@@ -123,19 +123,28 @@ def qualify(
 
     judgement = specification.judge(given, basis, scatter_of if sd is not None or relative_sd else None)
     features = [criterion.read(given, basis) for criterion in specification.criteria]
-    note_unused(given, [name for x, rows in zip(specification.criteria, features, strict=True) for name in used_columns(x.model, given, rows)])
+    note_unused(
+        given,
+        [
+            name
+            for x, rows in zip(specification.criteria, features, strict=True)
+            for name in used_columns(x.model, given, rows)
+        ],
+    )
     result = (_of_several if is_limits_file(model) else _of_one)(specification, judgement, features)
     inputs = [table, sd, *input_files(model, specification)]
     return replace(result, table=with_results(given, result.table, out, inputs=inputs))
 
 
-def _as_asked(specification: Specification, basis: str | None, source: str | None) -> Specification:
+def _as_asked(
+    specification: Specification, basis: str | None, composition: str | None, source: str | None
+) -> Specification:
     """Of several models, `source` serves those that were fitted on a table with sources."""
     criteria = specification.criteria
     named = [x for x in criteria if x.model.evidence and x.model.evidence.data.source_names] or criteria
     if source is not None and (others := [x.name for x in criteria if x not in named]):
         note(f"`source` is not used for {', '.join(others)}, whose models know no sources.")
-    asked = [replace(x, model=as_asked(x.model, basis, source if x in named else None)) for x in criteria]
+    asked = [replace(x, model=as_asked(x.model, basis, composition, source if x in named else None)) for x in criteria]
     return replace(specification, criteria=asked)
 
 

@@ -173,7 +173,9 @@ class Specification:
     def knows(self, header: str) -> bool:
         return any(criterion.model.reader.knows(header) for criterion in self.criteria)
 
-    def judge(self, table: Table, basis: Any = None, scatter_of: ScatterOf | None = None, *, brief: bool = False) -> Judgement:
+    def judge(
+        self, table: Table, basis: Any = None, scatter_of: ScatterOf | None = None, *, brief: bool = False
+    ) -> Judgement:
         return Judgement(
             {criterion.name: criterion.assess(table, basis, scatter_of, brief=brief) for criterion in self.criteria},
             {rule.formula.text: rule.room(table, basis) for rule in self.rules},

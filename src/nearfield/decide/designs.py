@@ -19,6 +19,10 @@ Allowed = Callable[[np.ndarray], np.ndarray]
 SAMPLE, CORNERS, SHORTLIST, NEIGHBOURS = 2000, 3000, 600, 2500
 # The share of the way to a wall that a run may move, round by round. Only a linear D-optimum lies wholly on corners.
 STRIDES = [1.0, 0.5, 0.25, 0.1, 0.05, 0.02]
+# The relative loss that the first exchanges accept. From 0.02 to 0.05 does about as well in benchmarks/designs.py.
+HEAT = 0.04
+# Products of a term and a candidate that the cooling may cost, which keeps a large design to seconds.
+SWEEP_BUDGET = 2e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +40,9 @@ class DesignSpace:
     share: float
 
     @classmethod
-    def of(cls, polytope: Polytope, steps: int, allowed: Allowed | None, quadratic: bool, rng: np.random.Generator) -> Self:
+    def of(
+        cls, polytope: Polytope, steps: int, allowed: Allowed | None, quadratic: bool, rng: np.random.Generator
+    ) -> Self:
         count = max(SAMPLE, 8 * count_terms(polytope, quadratic)) if quadratic else SAMPLE
         sample = polytope.rounded(polytope.sample(count, rng), steps)
         if len(sample) < count / 4:
@@ -44,7 +50,9 @@ class DesignSpace:
         if allowed is None:
             return cls(polytope, steps, None, quadratic, sample, 1.0)
         kept = allowed(sample)
-        return cls(polytope, steps, allowed, quadratic, _multiplied(sample[kept], polytope, steps, allowed, rng), kept.mean())
+        return cls(
+            polytope, steps, allowed, quadratic, _multiplied(sample[kept], polytope, steps, allowed, rng), kept.mean()
+        )
 
     @cached_property
     def widths(self) -> np.ndarray:
@@ -138,16 +146,13 @@ def choose_runs(space: DesignSpace, aim: Aim, given: np.ndarray, count: int, rng
         pool, terms = pool[shortlist], terms[shortlist]
     # A run is worth about size/count of the determinant, and the gains worth trading for are a small part of that.
     heat = HEAT * min(size / (count + len(given)), 0.7)
-    sweeps = int(np.clip(SWEEP_BUDGET / (count * terms.size), 3, 40))
+    sweeps = int(np.clip(SWEEP_BUDGET / (count * terms.size), 3, 24 if on_corners else 60))
     chosen = rng.choice(len(pool), count, replace=len(pool) < count)
     runs = pool[optimality.exchange(terms, chosen, heat * np.array([0, *np.geomspace(1, 0.1, sweeps), 0]), rng)]
-    for stride in [1.0] * 3 if on_corners and space.allowed is None else STRIDES:
+    for stride in [1.0] * 2 if on_corners and space.allowed is None else STRIDES:
         pool = np.vstack([runs, space.around(runs, stride, rng)])
         runs = pool[optimality.exchange(space.terms(pool), np.arange(count), np.zeros(2), rng)]
     return runs
-
-
-HEAT, SWEEP_BUDGET = 0.02, 5e7
 
 
 def choose_repeats(space: DesignSpace, runs: np.ndarray, given: np.ndarray, count: int) -> list[int]:
@@ -186,7 +191,9 @@ def quality(space: DesignSpace, runs: np.ndarray, given: np.ndarray, rng: np.ran
     }
 
 
-def _multiplied(found: np.ndarray, polytope: Polytope, steps: int, allowed: Allowed, rng: np.random.Generator) -> np.ndarray:
+def _multiplied(
+    found: np.ndarray, polytope: Polytope, steps: int, allowed: Allowed, rng: np.random.Generator
+) -> np.ndarray:
     """Grow a few allowed mixtures to a full sample, by steps that are as likely to be taken back (Metropolis)."""
     if not len(found) or len(found) >= SAMPLE / 2:
         return found

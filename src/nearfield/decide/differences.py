@@ -55,7 +55,9 @@ class PairErrors:
         sizes = np.sort(sizes / np.sqrt(terms @ weights))
         return cls(weights, precision * np.mean((errors / scales) ** 2) / (np.mean(sizes**2) or 1.0), sizes)
 
-    def reach(self, steps: np.ndarray, changes: np.ndarray, scales: np.ndarray, level: float, measured: bool) -> np.ndarray:
+    def reach(
+        self, steps: np.ndarray, changes: np.ndarray, scales: np.ndarray, level: float, measured: bool
+    ) -> np.ndarray:
         """Return the half width of the interval, for a true difference or for that of two `measured` values."""
         weights = self.weights * [measured, 1, 1]
         # The leverage is that of a linear fit: it widens a step in a direction that the rows hardly varied.

@@ -53,16 +53,30 @@ class RegionMap:
         grid = np.indices((steps + 1, steps + 1)).reshape(2, -1).T
         if len(columns) == 3:
             if (free := own.sum() - low.sum()) <= 0:
-                raise InputError(f"{', '.join(columns)} sum to {own.sum():.4g}, which leaves no room above their low ends.")
+                raise InputError(
+                    f"{', '.join(columns)} sum to {own.sum():.4g}, which leaves no room above their low ends."
+                )
             shares = np.column_stack([grid, steps - grid.sum(axis=1)])[grid.sum(axis=1) <= steps] / steps
-            values, places, here, high = low + free * shares, shares @ TRIANGLE, (own - low) / free @ TRIANGLE, low + free
+            values, places, here, high = (
+                low + free * shares,
+                shares @ TRIANGLE,
+                (own - low) / free @ TRIANGLE,
+                low + free,
+            )
         else:
             places = values = low + (high - low) * grid / steps
             here = own
-        mesh = row.iloc[np.zeros(len(values), int)].reset_index(drop=True).assign(**dict(zip(columns, values.T, strict=True)))
+        mesh = (
+            row.iloc[np.zeros(len(values), int)]
+            .reset_index(drop=True)
+            .assign(**dict(zip(columns, values.T, strict=True)))
+        )
         if len(columns) == 2 and (moved := [column for column in columns if column in parts]):
             others = [part for part in parts if part not in columns]
-            left, rest = row[list(parts)].to_numpy(float).sum() - mesh[moved].sum(axis=1), row[others].to_numpy(float).sum()
+            left, rest = (
+                row[list(parts)].to_numpy(float).sum() - mesh[moved].sum(axis=1),
+                row[others].to_numpy(float).sum(),
+            )
             if rest <= 0:
                 raise InputError(f"There is nothing but {' and '.join(moved)}, so nothing else can make up the total.")
             mesh[others] = np.outer(left / rest, row[others].to_numpy(float)[0])
@@ -102,13 +116,21 @@ class RegionMap:
         (left, bottom), (right, top) = self.places.min(axis=0), self.places.max(axis=0)
         xs, ys = np.linspace(left, right, 2 * STRIPS + 1), np.linspace(bottom, top, STRIPS + 1)
         centres = np.stack(np.meshgrid((xs[1:] + xs[:-1]) / 2, (ys[1:] + ys[:-1]) / 2), axis=-1).reshape(-1, 2)
-        inside, passing, failing = (LinearNDInterpolator(self._mesh, np.transpose(x))(self._unit(centres)) for x in self._fields)
+        inside, passing, failing = (
+            LinearNDInterpolator(self._mesh, np.transpose(x))(self._unit(centres)) for x in self._fields
+        )
         inside, passing, failing = inside[:, 0], passing.min(axis=1), failing.max(axis=1)
         words = np.array(["", "fail", "outside", "pass" if self._rooms else "inside", "uncertain"])
         codes = np.select([np.isnan(inside), failing > 0, inside < 0.5, passing >= 0], range(4), 4).reshape(STRIPS, -1)
         strip, start = np.nonzero(np.diff(codes, axis=1, prepend=-1))
         end = np.where(np.roll(strip, -1) == strip, np.roll(start, -1), codes.shape[1])
-        areas = {"x": xs[start], "x2": xs[end], "y": ys[strip], "y2": ys[strip + 1], "verdict": words[codes[strip, start]]}
+        areas = {
+            "x": xs[start],
+            "x2": xs[end],
+            "y": ys[strip],
+            "y2": ys[strip + 1],
+            "verdict": words[codes[strip, start]],
+        }
         return pd.DataFrame(areas).query("verdict != ''")
 
     @cached_property

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import linprog
 
 TOLERANCE = 1e-10
 CORNERS = 24
 # Steps of the random walk, per dimension. With these, the moments of a simplex are right to within sampling error.
-STEPS = 12
+STEPS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +35,15 @@ class Polytope:
 
     def farthest(self, direction: np.ndarray) -> np.ndarray | None:
         """Return the corner that lies farthest in a direction, or None if there is no mixture at all."""
-        ones, zeros = np.ones((1, len(direction))), np.zeros(len(self.rows))
-        options = {"primal_feasibility_tolerance": TOLERANCE}
-        solved = linprog(-direction, -self.rows, zeros, ones, [1.0], options=options)
-        return np.maximum(solved.x, 0) if solved.success else None
+        found = self._farthest_each(direction[None])
+        return found[0] if len(found) else None
+
+    def _farthest_each(self, directions: np.ndarray) -> np.ndarray:
+        """Solve the linear programmes as one, since each call costs more than its solving."""
+        (count, parts), options = directions.shape, {"primal_feasibility_tolerance": TOLERANCE, "presolve": False}
+        rows, sums = (sparse.kron(sparse.eye(count), x, "csc") for x in (-self.rows, np.ones((1, parts))))
+        solved = linprog(-directions.ravel(), rows, np.zeros(rows.shape[0]), sums, np.ones(count), options=options)
+        return np.maximum(solved.x, 0).reshape(count, parts) if solved.success else np.empty((0, parts))
 
     def conflict(self) -> list[str]:
         """Return the names of constraints that no mixture meets together, or none if there is a mixture."""
@@ -51,7 +57,7 @@ class Polytope:
         """Some of the corners, among them one with the least and one with the most of each part."""
         axes = np.eye(self.rows.shape[1])
         directions = [*axes, *-axes, *np.random.default_rng(0).normal(size=(CORNERS, len(axes)))]
-        return distinct(np.array([corner for way in directions if (corner := self.farthest(way)) is not None]))
+        return distinct(self._farthest_each(np.array(directions)))
 
     @cached_property
     def axes(self) -> np.ndarray:
@@ -127,8 +133,8 @@ class Polytope:
     def _direction(self, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Trade one part for another where that is possible: in a box, such steps are the longest."""
         trade = np.zeros(shares.shape[1])
-        trade[rng.choice(len(trade), 2, replace=False)] = 1, -1
-        if rng.random() < 0.8 and np.allclose(trade @ self._projection, trade):
+        trade[rng.permutation(len(trade))[:2]] = 1, -1
+        if rng.random() < 0.8 and trade @ self._projection @ trade > 2 - 1e-9:
             return trade
         return rng.normal(size=len(self.axes)) @ self.axes
 

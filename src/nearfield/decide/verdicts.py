@@ -52,7 +52,12 @@ def lacks_skill(model: Model) -> str:
 
 
 def judge(
-    model: Model, X: np.ndarray, in_domain: np.ndarray, requirement: Requirement, scatter: Scatter | None = None, estimate: Estimate | None = None
+    model: Model,
+    X: np.ndarray,
+    in_domain: np.ndarray,
+    requirement: Requirement,
+    scatter: Scatter | None = None,
+    estimate: Estimate | None = None,
 ) -> pd.DataFrame:
     """Return each row's `margin`, `probability` and `verdict`. With two limits, each gets its own three as well."""
     step, batches = ROWS_PER_BATCH // (VERSIONS if scatter else 1), []

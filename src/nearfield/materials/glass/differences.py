@@ -30,7 +30,10 @@ def differences(model: Model, before: Rows, after: Rows, level: float = 0.9, cla
     independent = np.hypot(*(np.ptp(end, axis=0) / 2 for end in ends))
     reach = None
     if model.uncertainty is not None:
-        scales = [model.uncertainty.scale(rows.X, x.centre, x.distance, "measurement") for rows, x in ((before, first), (after, second))]
+        scales = [
+            model.uncertainty.scale(rows.X, x.centre, x.distance, "measurement")
+            for rows, x in ((before, first), (after, second))
+        ]
         reach = _reach(model, before.X, after.X, change, np.mean(scales, axis=0), level, claim)
     remark = INDEPENDENT if reach is None and model.uncertainty else ""
     # A published covariance may truly say that two errors are opposed.
@@ -41,9 +44,17 @@ def differences(model: Model, before: Rows, after: Rows, level: float = 0.9, cla
     if model.target.transform == "none":
         corners = [change - reach, change + reach]
     found = {"before": natural(first.centre), "after": natural(second.centre)}
-    found |= {"difference": found["after"] - found["before"], "lower": np.min(corners, axis=0), "upper": np.max(corners, axis=0)}
+    found |= {
+        "difference": found["after"] - found["before"],
+        "lower": np.min(corners, axis=0),
+        "upper": np.max(corners, axis=0),
+    }
     if model.target.transform in ("ln", "log10"):
-        found |= {"ratio": natural(change), "ratio lower": natural(change - reach), "ratio upper": natural(change + reach)}
+        found |= {
+            "ratio": natural(change),
+            "ratio lower": natural(change - reach),
+            "ratio upper": natural(change + reach),
+        }
     objections = model.objections(before, first), model.objections(after, second)
     notes = [
         "; ".join(filter(None, [old and f"before: {old}", new and f"after: {new}", remark]))
@@ -53,7 +64,13 @@ def differences(model: Model, before: Rows, after: Rows, level: float = 0.9, cla
 
 
 def _reach(
-    model: Model, before: np.ndarray, after: np.ndarray, change: np.ndarray, scales: np.ndarray, level: float, claim: Claim
+    model: Model,
+    before: np.ndarray,
+    after: np.ndarray,
+    change: np.ndarray,
+    scales: np.ndarray,
+    level: float,
+    claim: Claim,
 ) -> np.ndarray | None:
     """Return the interval's half width on the modelled scale, or None if nothing says how two errors are related."""
     errors = model.uncertainty
@@ -62,7 +79,9 @@ def _reach(
             return None
         step = errors.equation.design(after) - errors.equation.design(before)
         noise = 0.0 if claim == "mean" else 2 * (errors.rmse or np.nan) ** 2
-        return errors.quantile(0.5 + level / 2) * np.sqrt(np.abs(np.sum(step @ errors.covariance * step, axis=1)) + noise)
+        return errors.quantile(0.5 + level / 2) * np.sqrt(
+            np.abs(np.sum(step @ errors.covariance * step, axis=1)) + noise
+        )
     if isinstance(model, BuiltInModel):
         pairs, steps = published_pairs(model.name), _points(after) - _points(before)
     elif model.evidence and not is_probability(model.target):
@@ -95,7 +114,7 @@ def published_pairs(name: str) -> PairErrors | None:
 
 
 def unseen_series(model: BuiltInModel, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-    """Return some publications' glasses: their features, prediction by networks that never saw them, value and source."""
+    """Return published glasses' features, prediction by networks that never saw them, value and source."""
     index, networks = shipped_index(), shipped_networks()
     glasses, measured = measured_glasses(model.quantity)[0], index.measured[model.quantity]
     glasses = glasses[~index.seen[glasses].all(axis=1)]

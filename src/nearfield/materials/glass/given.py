@@ -25,7 +25,7 @@ GlassesArgument = Annotated[
 
 @dataclass(frozen=True, eq=False)
 class GivenGlasses:
-    """`percent` has a column per oxide, on `basis`, and each row sums to 100. `conditions` are the models' other columns."""
+    """`percent` has a column per oxide, on `basis`, and rows that sum to 100. Models read the `conditions` too."""
 
     names: list[str]
     percent: pd.DataFrame
@@ -56,7 +56,10 @@ class GivenGlasses:
         if unused := [column for column in rest if column not in conditions + labels and column != "basis"]:
             note(f"{table.name}: not used: {', '.join(unused)}.", file=table.name)
         texts = table.text(labels[0]).tolist() if labels else [""] * len(table)
-        names = [text or (f"row {row}" if len(table) > 1 else "the glass") for text, row in zip(texts, table.rows, strict=True)]
+        names = [
+            text or (f"row {row}" if len(table) > 1 else "the glass")
+            for text, row in zip(texts, table.rows, strict=True)
+        ]
         for row, text in glasses.notes[:20]:
             note(f"{names[row]}: {text}.", file=table.name, row=int(table.rows[row]))
         percent = pd.DataFrame(100 * glasses.fractions, columns=glasses.oxides)
@@ -72,7 +75,9 @@ class GivenGlasses:
     def position(self, name: str, option: str) -> int:
         found = [row for row, own in enumerate(self.names) if header_key(own) == header_key(name)]
         if len(found) != 1:
-            raise InputError(f'`{option}`: {len(found)} glasses are called "{name}". Choose from: {", ".join(self.names[:40])}.')
+            raise InputError(
+                f'`{option}`: {len(found)} glasses are called "{name}". Choose from: {", ".join(self.names[:40])}.'
+            )
         return found[0]
 
     def changed(self, swap: Mapping[str, float]) -> pd.DataFrame:

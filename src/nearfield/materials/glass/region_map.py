@@ -54,7 +54,11 @@ class GlassMap(Result):
     @property
     def summary(self) -> list[str]:
         found, judgement = self.found, self.found.judgement
-        held = "Their sum and all other oxides stay as they are" if found.is_ternary else "The other oxides keep their proportions"
+        held = (
+            "Their sum and all other oxides stay as they are"
+            if found.is_ternary
+            else "The other oxides keep their proportions"
+        )
         sentences = [f"Through {self.glass}, over {_spans(found.amounts)}. {held}."]
         for criterion in found.specification.criteria:
             frame = judgement.assessed[criterion.name]
@@ -63,7 +67,9 @@ class GlassMap(Result):
             inside = f"{span}, over the {frame['in_domain'].mean():.0%} of the map that is in its domain"
             sentences.append(f"{criterion.name}: {inside if len(values) else 'the whole map is outside its domain'}.")
         if judgement.verdicts and (passing := judgement.verdict == "pass").any():
-            sentences.append(f"{passing.mean():.0%} of the map meets all limits, within {_spans(found.amounts[passing])}.")
+            sentences.append(
+                f"{passing.mean():.0%} of the map meets all limits, within {_spans(found.amounts[passing])}."
+            )
         elif judgement.verdicts:
             shares = "; ".join(f"{name} {(x == 'pass').mean():.0%}" for name, x in judgement.verdicts.items())
             sentences.append(f"No part of the map meets all limits. The share that meets each is: {shares}.")
@@ -84,7 +90,13 @@ def map_region(
     *,
     ranges: Annotated[
         Mapping[str, Allowed] | None,
-        About("An oxide's range on the map. Repeatable.", "OXIDE=LOW:HIGH", repeat=True, parse=_ranges, spellings=("--range",)),
+        About(
+            "An oxide's range on the map. Repeatable.",
+            "OXIDE=LOW:HIGH",
+            repeat=True,
+            parse=_ranges,
+            spellings=("--range",),
+        ),
     ] = None,
     glass: Annotated[str | None, About("The glass to draw the map through. By default, the first.", "NAME")] = None,
     max: Maximum = None,
@@ -164,7 +176,10 @@ def _write_report(result: GlassMap, out: Path, figures: str, inputs: list[object
         Section(x.name, [Figure(f"map_{number}", f"The dot is {result.glass}. {shading}", result.chart(x.name))])
         for number, x in enumerate(specification.criteria, 1)
     ]
-    listings = [Listing("models", "The models and limits.", tables["models"]), Listing("points", "Each point of the map.", tables["points"], True)]
+    listings = [
+        Listing("models", "The models and limits.", tables["models"]),
+        Listing("points", "Each point of the map.", tables["points"], True),
+    ]
     sections.append(Section("Record", [*listings]))
     page = Page("Composition map", result.summary, sections, specification.cautions, specification.simulated)
     with output_folder(out, inputs=inputs) as folder:

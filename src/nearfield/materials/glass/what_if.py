@@ -65,7 +65,9 @@ def compare(
         Mapping[str, float] | str | None,
         About('Change each glass by these percentage points, as in "Na2O=-1,Li2O=+1".', "OXIDE=X,...", parse=_swap),
     ] = None,
-    against: Annotated[str | None, About("The glass to compare the others with. By default, the first.", "NAME")] = None,
+    against: Annotated[
+        str | None, About("The glass to compare the others with. By default, the first.", "NAME")
+    ] = None,
     conditions: Conditions = None,
     target: OneTarget = None,
     level: Level = 0.9,
@@ -129,7 +131,10 @@ def compare_tables(
 def _sentence(row: pd.Series) -> str:
     text = f"{row['property']}: {row['before']:.4g} to {row['after']:.4g} {row['unit']}".strip()
     if pd.notna(row.get("ratio")):
-        change, ends = f"{100 * (row['ratio'] - 1):+.0f}%", [f"{100 * (row[x] - 1):+.0f}%" for x in ("ratio lower", "ratio upper")]
+        change, ends = (
+            f"{100 * (row['ratio'] - 1):+.0f}%",
+            [f"{100 * (row[x] - 1):+.0f}%" for x in ("ratio lower", "ratio upper")],
+        )
     else:
         change, ends = f"{row['difference']:+.3g}", [f"{row[x]:+.3g}" for x in ("lower", "upper")]
     if np.isnan(row["lower"]):

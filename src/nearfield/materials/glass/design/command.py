@@ -16,7 +16,17 @@ from nearfield.materials.glass.oxides import Basis, mentions_component
 from nearfield.materials.glass.region import GlassRegion, read_region
 from nearfield.materials.limits_file import JUDGING_KEYS, LimitsFile, file_name, input_files, load_limits
 from nearfield.notices import command, note, report_progress, warn
-from nearfield.options import About, CompositionSet, GivenBasis, OutFile, OutFolder, Seed, Sheet, TableSource, TomlSource
+from nearfield.options import (
+    About,
+    CompositionSet,
+    GivenBasis,
+    OutFile,
+    OutFolder,
+    Seed,
+    Sheet,
+    TableSource,
+    TomlSource,
+)
 from nearfield.parallel import workers
 from nearfield.tables import read_table, read_toml, save_table
 
@@ -29,9 +39,7 @@ FOREIGN = 2.0
 @command
 @workers(1)
 def design(
-    region: Annotated[
-        TomlSource, About("The basis, the bounds and any limits.", "REGION.toml", "toml", argument=True)
-    ],
+    region: Annotated[TomlSource, About("The basis, the bounds and any limits.", "REGION.toml", "toml", argument=True)],
     n: Annotated[int, About("The number of glasses to make, in all.", "N", spellings=("--n", "-n"))] = 30,
     *,
     criterion: Annotated[
@@ -55,18 +63,26 @@ def design(
     settings, rng = read_toml(region, LimitsFile), np.random.default_rng(seed)
     settings.note_unused(region, JUDGING_KEYS if settings.limits else ("basis", "bounds"))
     if existing is None and (sheet or composition or basis not in (None, settings.basis)):
-        raise InputError("`basis`, `sheet` and `composition` belong to the table `existing`. The region states its own basis.")
+        raise InputError(
+            "`basis`, `sheet` and `composition` belong to the table `existing`. The region states its own basis."
+        )
     limits = load_limits(settings.for_screening(), region)
     try:
         glasses = read_region(settings)
         space = _space(glasses, limits, terms == "quadratic", rng)
     except InputError as error:
         raise InputError(f"{file_name(region)}: {error}") from None
-    made = np.empty((0, len(glasses.oxides))) if existing is None else _existing(existing, glasses, basis, sheet, composition)
+    made = (
+        np.empty((0, len(glasses.oxides)))
+        if existing is None
+        else _existing(existing, glasses, basis, sheet, composition)
+    )
 
     middle = space.centroid()[: int(centroid)]
     given, free = np.vstack([made, middle]), n - replicates - len(middle)
-    lacking = count_terms(space.polytope, space.quadratic) - (np.linalg.matrix_rank(space.terms(given)) if len(given) else 0)
+    lacking = count_terms(space.polytope, space.quadratic) - (
+        np.linalg.matrix_rank(space.terms(given)) if len(given) else 0
+    )
     if free < lacking:
         shortage = f"A {terms} model of this region needs at least {n - free + lacking} glasses, and `n` is {n}."
         if criterion != "space-filling":
@@ -107,11 +123,15 @@ def _space(glasses: GlassRegion, limits: Specification, quadratic: bool, rng: np
         warn(caution)
     terms = count_terms(glasses.polytope, quadratic)
     if terms > MOST_GLASSES:
-        raise InputError(f"needs {terms} glasses for `terms=quadratic`, and the most is {MOST_GLASSES}. Fix some oxides.")
+        raise InputError(
+            f"needs {terms} glasses for `terms=quadratic`, and the most is {MOST_GLASSES}. Fix some oxides."
+        )
     space = DesignSpace.of(glasses.polytope, glasses.steps, allowed if limits.criteria else None, quadratic, rng)
     if len(space.sample) < 2 * terms:
         sample = glasses.polytope.sample(1000, rng)
-        shares = [f"{x.name} {x.requirement}: {allowed(sample, Specification([x])).mean():.1%}" for x in limits.criteria]
+        shares = [
+            f"{x.name} {x.requirement}: {allowed(sample, Specification([x])).mean():.1%}" for x in limits.criteria
+        ]
         raise InputError(
             f"next to none of the region meets all limits. The share that meets each is: {'; '.join(shares)}. "
             "Move the bounds, relax a limit, or lower the confidence."
@@ -119,7 +139,9 @@ def _space(glasses: GlassRegion, limits: Specification, quadratic: bool, rng: np
     return space
 
 
-def _existing(source: TableSource, region: GlassRegion, basis: Basis | None, sheet: str | None, column_set: str | None) -> np.ndarray:
+def _existing(
+    source: TableSource, region: GlassRegion, basis: Basis | None, sheet: str | None, column_set: str | None
+) -> np.ndarray:
     """Return the glasses in the region's components. Other oxides count as Others, or else are left out."""
     table = read_table(source, sheet=sheet, known=mentions_component, column_set=column_set)
     if len(table) > MOST_EXISTING:
@@ -147,7 +169,11 @@ def _table(region: GlassRegion, runs: np.ndarray, middle: np.ndarray, made: int,
     names = np.array([f"D{made + number:02}" for number in range(1, len(runs) + 1)])
     _, first, same = np.unique(runs, axis=0, return_index=True, return_inverse=True)
     roles = [
-        f"replicate of {names[original]}" if original < row else "centroid" if (runs[row] == middle).all(axis=1).any() else ""
+        f"replicate of {names[original]}"
+        if original < row
+        else "centroid"
+        if (runs[row] == middle).all(axis=1).any()
+        else ""
         for row, original in enumerate(first[same.ravel()])
     ]
     amounts = region.frame(runs)

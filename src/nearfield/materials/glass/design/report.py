@@ -54,7 +54,9 @@ def _pairs(result: Design) -> Any:
         .encode(
             alt.X(f"{first}:Q", title=f"{first} ({region.basis}%)", scale=scale),
             alt.Y(f"{second}:Q", title=f"{second} ({region.basis}%)", scale=scale),
-            alt.Color("kind:N", title=None, scale=_KINDS, legend=alt.Legend(orient="top", values=[*points["kind"].unique()])),
+            alt.Color(
+                "kind:N", title=None, scale=_KINDS, legend=alt.Legend(orient="top", values=[*points["kind"].unique()])
+            ),
             size=alt.condition("datum.kind == 'region'", alt.value(12), alt.value(45)),
         )
         for first, second in combinations(widest, 2)

@@ -84,13 +84,15 @@ class Design(Result):
         ]
         if self.limits.criteria:
             limits = "; ".join(f"{x.name} {x.requirement}" for x in self.limits.criteria)
-            sentences.append(f"All are predicted to meet the limits, as is {found['allowed_share']:.0%} of the region: {limits}.")
+            sentences.append(
+                f"All are predicted to meet the limits, as is {found['allowed_share']:.0%} of the region: {limits}."
+            )
         if not np.isnan(found["d_efficiency"]):
             sentences.append(
-                f"For a {model} model of {found['terms']} terms, the D-efficiency is {found['d_efficiency']:.0%} and the "
-                f"I-efficiency {found['i_efficiency']:.0%} of the ideal for as many glasses. A prediction's standard error is "
-                f"{np.sqrt(found['mean_variance']):.2f} times that of one measurement over the region, and at worst "
-                f"{np.sqrt(found['largest_variance']):.2f} times."
+                f"For a {model} model of {found['terms']} terms, the D-efficiency is {found['d_efficiency']:.0%} and "
+                f"the I-efficiency {found['i_efficiency']:.0%} of the ideal for as many glasses. A prediction's "
+                f"standard error is {np.sqrt(found['mean_variance']):.2f} times that of one measurement over the "
+                f"region, and at worst {np.sqrt(found['largest_variance']):.2f} times."
             )
         closest = "" if np.isnan(found["closest_pair"]) else f" The closest two differ by {found['closest_pair']:.0%}."
         sentences.append(

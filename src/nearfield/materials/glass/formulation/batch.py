@@ -67,10 +67,13 @@ class BatchSheet(Result):
 def batch_sheet(
     glasses: GlassesArgument,
     materials: Annotated[
-        TomlSource | None, About("A file with the [additives] at hand. By default, pure chemicals.", "FILE.toml", "toml")
+        TomlSource | None,
+        About("A file with the [additives] at hand. By default, pure chemicals.", "FILE.toml", "toml"),
     ] = None,
     *,
-    mass: Annotated[str | None, About('The glass to make, as in "200 g". By default the file\'s, or 1000 g.', "MASS")] = None,
+    mass: Annotated[
+        str | None, About('The glass to make, as in "200 g". By default the file\'s, or 1000 g.', "MASS")
+    ] = None,
     weigh_to: Annotated[str | None, About("The balance's step. By default the file's, or 0.01 g.", "MASS")] = None,
     basis: GivenBasis = None,
     composition: CompositionSet = None,
@@ -86,7 +89,9 @@ def batch_sheet(
         raise InputError("`weigh_to` must be above zero, and at most a hundredth of `mass`.")
     given = GivenGlasses.read(glasses, basis, sheet, composition)
     if len(given.names) > MOST_GLASSES:
-        raise InputError(f"There are {len(given.names):,} glasses, and one run takes {MOST_GLASSES:,}. Split the table.")
+        raise InputError(
+            f"There are {len(given.names):,} glasses, and one run takes {MOST_GLASSES:,}. Split the table."
+        )
     oxides = list(given.percent)
     targets = pd.DataFrame(convert_basis(given.percent, oxides, given.basis, "wt"), columns=oxides)
     wanted = [oxide for oxide in oxides if targets[oxide].any()]
@@ -95,22 +100,29 @@ def batch_sheet(
     settings.note_unused_retention(stock)
     yields = pd.DataFrame([x.oxides for x in settings.retained(stock)], [x.name for x in stock]).fillna(0.0)
     if lacking := [oxide for oxide in wanted if oxide not in yields or not yields[oxide].any()]:
-        raise InputError(f"{file_name(materials or {})}: no material supplies {', '.join(lacking)}. Add one to [additives].")
+        raise InputError(
+            f"{file_name(materials or {})}: no material supplies {', '.join(lacking)}. Add one to [additives]."
+        )
     targets = targets.reindex(columns=yields.columns, fill_value=0.0)
 
     sheets, checks = [], []
     for row, (name, target) in enumerate(zip(given.names, targets.to_numpy(), strict=True)):
         masses = (np.round(grams * _closest(yields.to_numpy(), target) / step) * step).round(12)
         made = masses @ yields.to_numpy()
-        check = pd.DataFrame({"oxide": yields.columns, "target (wt%)": 100 * target, "as batched (wt%)": 100 * made / made.sum()})
+        check = pd.DataFrame(
+            {"oxide": yields.columns, "target (wt%)": 100 * target, "as batched (wt%)": 100 * made / made.sum()}
+        )
         _check_match(name, check, step / grams)
-        batch = pd.DataFrame({"material": yields.index, "mass (g)": masses, "in the glass (g)": masses * yields.sum(axis=1).to_numpy()})
+        batch = pd.DataFrame(
+            {"material": yields.index, "mass (g)": masses, "in the glass (g)": masses * yields.sum(axis=1).to_numpy()}
+        )
         sheets.append(with_total(batch[masses > 0]))
         checks.append(check[(target > 0) | (made > 0)])
         if len(targets) > 200:
             report_progress("Batching", row + 1, len(targets))
     table, as_batched = (
-        pd.concat(x, keys=given.names, names=["glass"]).reset_index(level=0).reset_index(drop=True) for x in (sheets, checks)
+        pd.concat(x, keys=given.names, names=["glass"]).reset_index(level=0).reset_index(drop=True)
+        for x in (sheets, checks)
     )
     if out is not None:
         save_table(table, out, inputs=[glasses, materials])
@@ -125,7 +137,7 @@ def _usual_chemicals(oxides: list[str]) -> list[Ingredient]:
 
 
 def _closest(yields: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Return the mass of each material for a unit mass of glass, with the least sum of misses. Earlier ones win ties."""
+    """Return each material's mass for a unit mass of glass, with the least sum of misses. Earlier ones win ties."""
     count, oxides = yields.shape
     misses = np.eye(oxides)
     balances = np.block([[yields.T, misses, -misses], [yields.sum(axis=1), np.zeros(2 * oxides)]])
