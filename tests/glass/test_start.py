@@ -119,3 +119,11 @@ def test_a_start_that_no_model_would_use_is_refused():
     table = melts(15, 2).assign(response=np.arange(15.0))
     with pytest.raises(nearfield.InputError, match="auto and sciglass"):
         nearfield.fit_glass(table, "response", start_from="sciglass:tg", models="gp", **QUICK)
+
+
+def test_a_rate_that_only_varies_like_conductivity_keeps_the_whole_blend_and_no_start():
+    table = melts(30, 7)
+    scatter = np.random.default_rng(0).lognormal(0, 0.25, 30)
+    table["release"] = built_in("conductivity", table, temperature=1000) * scatter
+    plan = nearfield.fit_glass(table, "release", log=True, **QUICK | {"folds": 2}).plan
+    assert "sciglass" not in plan.candidates["auto"].members and "svm" in plan.candidates["auto"].members

@@ -70,8 +70,13 @@ PARTS = [
         neutral={"absolute_zeros": {}, "fitted_baseline": None},
     ),
     # Starting from another model
-    Part("start", "nearfield.models.start:Start", "knowledge", learnt="which logged floors slopes offset"),
-    Part("known quantity", "nearfield.models.start:KnownQuantity", "title log typical_error cost any_decade"),
+    Part("start", "nearfield.models.start:Start", "knowledge", learnt="which logged floors slopes offset bounds"),
+    Part(
+        "known quantity",
+        "nearfield.models.start:KnownQuantity",
+        "title log typical_error cost any_decade",
+        unsaved="mimicked",
+    ),
     Part("shy correction", "nearfield.models.shy:Shy", "estimator", learnt="estimator share"),
     Part("anchors", "nearfield.models.anchors:Anchors", "points values elsewhere reach"),
     Part("translation", "nearfield.study.model_knowledge:Translation", "weights offsets fractions levels"),

@@ -5,7 +5,7 @@ Each reading costs its misfit plus its unlikeliness, both as natural logarithms 
 """
 
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -19,9 +19,11 @@ OTHER_DECADE_COST = 1.0
 ENOUGH_ROWS, LEAST_WEIGHT = 300, 0.05
 # Like rows err alike. Counted in full, 15 rows of one laboratory chose a wrong quantity and erred 3% more.
 ROW_WORTH = 0.5
-# Leaching and conductivity both rise with the alkalis: conductivity left 0.37 or more of the spread of five tables of
-# durability. So a rare quantity, or a free line, is recognised only if it leaves less than this share.
-RARE_COST, CLOSELY = 2.5, 0.3
+# A free line, or a quantity that others mimic, is recognised only if it leaves less than this share of the table's
+# spread. Conductivity left 0.37 or more in five tables of durability.
+CLOSELY = 0.3
+# The probability with which the readings together must beat none at all.
+SURELY = 0.95
 # An offset counts once its square passes this many times its variance. Below that, zero predicts new sources better.
 OFFSET_DOUBT = 1.5
 
@@ -30,7 +32,8 @@ OFFSET_DOUBT = 1.5
 class KnownQuantity:
     """With `log`, its values and their `typical_error` are log10. `cost` says how seldom tables measure it.
 
-    With `any_decade`, a table's unit may be any power of ten times its own.
+    With `any_decade`, a table's unit may be any power of ten times its own. A `mimicked` quantity varies much as
+    others do that are not known.
     """
 
     title: str
@@ -38,6 +41,7 @@ class KnownQuantity:
     typical_error: float
     cost: float = 0.0
     any_decade: bool = True
+    mimicked: bool = False
 
 
 class Knowledge(Protocol):
@@ -52,7 +56,7 @@ class Knowledge(Protocol):
 class Start(BaseEstimator):
     """A baseline for `Encoded`: the mean of the likeliest readings of `knowledge`, in the table's own unit.
 
-    `recognised_` says that the table measures a known quantity, and does not merely vary with one.
+    `recognised_` says that the table measures a known quantity, and `related_` that it at least varies with one.
     """
 
     def __init__(self, knowledge: Knowledge) -> None:
@@ -71,6 +75,7 @@ class Start(BaseEstimator):
         kept = np.flatnonzero(odds >= LEAST_WEIGHT)
         kept = kept[np.argsort(-odds[kept], kind="stable")]
         shares = odds[kept] / odds[kept].sum()
+        self.bounds_ = [-np.inf, np.inf]
         self.offset_ = float(shares @ readings.offset[kept])
         related = readings.slope[kept] != 0
         kept, shares = kept[related], shares[related]
@@ -79,8 +84,14 @@ class Start(BaseEstimator):
         self.slopes_ = shares * readings.slope[kept]
         self.offset_ += _clear_offset(y - self._combined(values[:, self.which_]), weights)
         unexplained = _spread(y - self._combined(values[:, self.which_])) / (_spread(y) or 1.0)
-        usual = readings.in_known_unit[kept] & np.array([quantities[x].cost < RARE_COST for x in self.which_], bool)
-        self.recognised_ = bool(shares.sum() > 0.95 and (shares @ usual > 0.5 or unexplained < CLOSELY))
+        telling = shares * [not quantities[position].mimicked for position in self.which_]
+        sure = shares.sum() > SURELY
+        self.recognised_ = bool(sure and (telling @ readings.in_known_unit[kept] > 0.5 or unexplained < CLOSELY))
+        self.related_ = bool(self.recognised_ or (sure and telling.sum() > 0.5))
+        if not self.recognised_:
+            # A quantity that only varies with the table's may be decades off for an odd row, where the table's is not.
+            fitted = self._combined(values[:, self.which_])
+            self.bounds_ = [float(fitted.min()), float(fitted.max())]
         return self
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
@@ -88,7 +99,7 @@ class Start(BaseEstimator):
 
     def _combined(self, values: np.ndarray) -> np.ndarray:
         log = np.array([self.knowledge.quantities[position].log for position in self.which_], dtype=bool)
-        return self.offset_ + _on_scale(values, log, self.logged_, self.floors_) @ self.slopes_
+        return np.clip(self.offset_ + _on_scale(values, log, self.logged_, self.floors_) @ self.slopes_, *self.bounds_)
 
 
 @dataclass(frozen=True)
@@ -114,7 +125,9 @@ def _readings(
     _, _, unrelated_misfit = _robust_lines(np.zeros((len(y), 1)), y, weights, free=False)
     parts = [([0], [False], [0.0], [np.median(y)], weights.sum() * np.log(unrelated_misfit) + UNRELATED_COST, [False])]
 
-    def add(logged: bool, slope: np.ndarray, offset: np.ndarray, misfit: np.ndarray, extra: Any, known: bool) -> None:
+    def add(
+        logged: bool, slope: np.ndarray, offset: np.ndarray, misfit: np.ndarray, extra: np.ndarray, known: bool
+    ) -> None:
         total = np.nan_to_num(weights.sum() * np.log(misfit) + cost + extra, nan=np.inf)
         parts.append((which, np.full(len(which), logged), slope, offset, total, np.full(len(which), known)))
 
@@ -132,7 +145,9 @@ def _readings(
             add_unit(True, np.full(len(which), base), base * decades, decades, base * relative_error / np.log(10))
         for logged in (False, True):
             lines = _robust_lines(logs if logged else plain, y, weights, free=True)
-            add(logged, *lines, FREE_LINE_COST + UNRELATED_COST, known=False)
+            # A quantity that spans decades would lay a free line through its one or two largest values.
+            wide = log & (not logged) & (np.ptp(logs, axis=0) > 1)
+            add(logged, *lines, np.where(wide, np.inf, FREE_LINE_COST + UNRELATED_COST), known=False)
     return _Readings(*map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -37,6 +37,7 @@ def with_start(
         note(f"{data.target.name} follows the known {title}, so the model {name} starts from that.")
         rivals = RIVALS if len(data) <= MOST_ROWS_OF_SMALL_TABLE else LARGE_TABLE_RIVALS
         blended = [member for member in blended if member in rivals or candidates[member].baseline]
-    elif chosen and not len(start.which_):
-        warn(f"The model in `start_from` does not follow {data.target.name} in this table, so it is of no help.")
-    return candidates | {name: started}, [name, *blended]
+    elif chosen and not start.related_:
+        warn(f"The model in `start_from` does not clearly follow {data.target.name} here, and may be of no help.")
+    # A start that is unrelated to the table wins weight by luck: it cost up to 9% on tables of durability.
+    return candidates | {name: started}, [name, *blended] if chosen or start.related_ else blended

@@ -1,5 +1,6 @@
 """The models of glass: the general ones, some told about the glass's structure, and one that starts from knowledge."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from nearfield.study.model_knowledge import ModelKnowledge
 # Plain trees hold up best on compilations of durability. On unseen sources, adding the small network or the local
 # regression costs time and lowers no error.
 AUTO_MEMBERS = ["gp", "robust-trees", "svm", "lgbm-catb", "pqm"]
+_ELECTRICAL = re.compile(r"conduct|resistiv|σ|Ω|ohm|\b(ec|cond|sigma)\b|S/c?m", re.IGNORECASE)
 _WITH_DESCRIPTORS = ["gp", "robust-trees", "svm"]
 
 
@@ -36,7 +38,8 @@ def glass_knowledge(data: Dataset, model: Model | None) -> tuple[str, Knowledge]
     assert isinstance(data.space, GlassSpace)
     if model is None or model.name in BUILT_IN_NAMES:
         only = None if model is None else model.name.removeprefix(PREFIX)
-        return "sciglass", NetworkKnowledge.of(data.space, data.X, only)
+        electrical = only == "conductivity" or _ELECTRICAL.search(data.target.title) is not None
+        return "sciglass", NetworkKnowledge.of(data.space, data.X, only, electrical)
     fold = _fold(data.space, model.reader) if isinstance(model.reader, GlassReader) else None
     return "updated", ModelKnowledge.of(model, data, fold)
 

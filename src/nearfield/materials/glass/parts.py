@@ -24,6 +24,7 @@ PARTS = [
         "network quantity",
         f"{_GLASS}.knowledge.quantities:NetworkQuantity",
         "title log typical_error cost any_decade output slope offset celsius column per_unit isokom",
+        unsaved="mimicked",
     ),
     # Published as coefficients
     Part("published reader", f"{_GLASS}.imported.parts:PublishedReader", "space ignored", unsaved="column_set"),

@@ -9,7 +9,7 @@ from nearfield.materials.glass.knowledge.curves import ZERO_CELSIUS, isokom_kelv
 from nearfield.materials.glass.knowledge.networks import Networks
 from nearfield.materials.glass.knowledge.properties import PROPERTIES
 from nearfield.models.features import FeatureSpace
-from nearfield.models.start import RARE_COST, KnownQuantity
+from nearfield.models.start import KnownQuantity
 
 # The slope and offset from °C, and the cost: how much rarer the scale is, as a natural logarithm of odds.
 _TEMPERATURE_SCALES = [(1.0, 0.0, 0.0), (1.0, ZERO_CELSIUS, 1.0), (1.8, 32.0, 2.5)]
@@ -60,14 +60,19 @@ class NetworkQuantity(KnownQuantity):
         return self.offset + self.slope * networks.value(outputs, self.output, celsius)
 
 
-def possible_quantities(space: FeatureSpace, X: np.ndarray, only: str | None = None) -> list[NetworkQuantity]:
-    """Return what a table with the features X might have measured, or `only` the forms of one property."""
+def possible_quantities(
+    space: FeatureSpace, X: np.ndarray, only: str | None, electrical: bool
+) -> list[NetworkQuantity]:
+    """Return what a table with the features X might have measured, or `only` the forms of one property.
+
+    `electrical` says that a conductivity is expected.
+    """
     quantities = [*_fixed_quantities(), *_at_own_temperatures(space, X)]
-    quantities += [
-        replace(quantity, slope=-1.0, cost=quantity.cost + 1)
-        for quantity in quantities
-        if quantity.output.startswith(("conductivity", "resistivity"))
-    ]
+    for position, quantity in enumerate(list(quantities)):
+        if quantity.output.startswith(("conductivity", "resistivity")):
+            # Leaching rises with the alkalis as conductivity does, and has no unit that would tell them apart.
+            quantities[position] = quantity = replace(quantity, mimicked=not electrical)
+            quantities.append(replace(quantity, slope=-1.0, cost=quantity.cost + 1))
     return [quantity for quantity in quantities if only in (None, quantity.output)]
 
 
@@ -93,8 +98,8 @@ def _at_own_temperatures(space: FeatureSpace, X: np.ndarray) -> Iterator[Network
         measured = X[~np.isnan(X[:, column]), column]
         for slope, offset, cost in _TEMPERATURE_SCALES if len(measured) else []:
             if _COOLEST_MELT <= (np.median(measured) - offset) / slope <= _HOTTEST_MELT:
-                for output, rarity in (("viscosity", 0), ("conductivity", RARE_COST)):
-                    quantity = NetworkQuantity(output, True, 0.25, cost + rarity, output=output)
+                for output in ("viscosity", "conductivity"):
+                    quantity = NetworkQuantity(output, True, 0.25, cost, output=output)
                     yield replace(quantity, celsius=-offset / slope, column=column, per_unit=1 / slope)
 
 

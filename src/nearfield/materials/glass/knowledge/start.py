@@ -31,7 +31,7 @@ class NetworkKnowledge:
     quantities: list[NetworkQuantity]
 
     @classmethod
-    def of(cls, space: GlassSpace, X: np.ndarray, only: str | None = None) -> Self:
+    def of(cls, space: GlassSpace, X: np.ndarray, only: str | None = None, electrical: bool = False) -> Self:
         """Offer what the rows X of a study could have measured, or `only` the forms of one property."""
         to_masses = conversion(space.oxides)
         if space.basis == "mol":
@@ -41,7 +41,7 @@ class NetworkKnowledge:
         kept = np.unique([*own, elsewhere])
         anchored = slice(None if len(kept) > 1 else 0)
         shares = Anchors(weights[anchored], 1.0 * (own[anchored, None] == kept), 1.0 * (kept == elsewhere), REACH)
-        return cls(shipped_networks().only(kept), to_masses, shares, possible_quantities(space, X, only))
+        return cls(shipped_networks().only(kept), to_masses, shares, possible_quantities(space, X, only, electrical))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
