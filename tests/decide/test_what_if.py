@@ -81,3 +81,10 @@ def test_a_ternary_keeps_the_sum_of_its_oxides(cli, publish, tmp_path):
     assert points["Na2O (wt%)"].min() == 5
     assert "Contours: p" in (tmp_path / "m" / "figures" / "map_1.svg").read_text(encoding="utf-8")
     assert "two or three" in cli("map", "p", glass, "--basis", "wt", "--oxides", "SiO2").err
+
+
+def test_lithium_for_sodium_thins_a_melt_by_the_built_in_model():
+    glass = "SiO2=52,B2O3=12,Na2O=18,Al2O3=8,CaO=6,ZrO2=4"
+    options = {"swap": "Na2O=-3,Li2O=3", "conditions": {"temperature": 1150}, "basis": "wt"}
+    row = nearfield.compare("sciglass:viscosity", glass, **options).table.iloc[0]
+    assert 0.3 < row["ratio lower"] < row["ratio"] < row["ratio upper"] < 1

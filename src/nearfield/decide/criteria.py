@@ -129,7 +129,8 @@ class Judgement:
 
     def table(self) -> pd.DataFrame:
         """Return a row per row judged: each property's numbers and verdict, and then those of all together."""
-        verdicts, columns, chances = self.verdicts, {}, []
+        columns: dict[str, Any] = {}
+        verdicts, chances = self.verdicts, []
         for name, frame in self.assessed.items():
             shown = [x for x in ("predicted", "lower", "upper", "min", "max", "probability") if x in frame]
             columns |= {f"{name} {column}": frame[column].to_numpy() for column in shown}

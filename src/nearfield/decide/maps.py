@@ -98,7 +98,8 @@ class RegionMap:
         """Return the pieces of the lines on which a property has a round `level`: x, y, x2 and y2."""
         target, predicted = criterion.model.target, self.judgement.assessed[criterion.name]["predicted"].to_numpy()
         values = target.modelled(predicted)
-        levels = _round_levels(*np.quantile(predicted, [0.01, 0.99]), target.transform != "none")
+        low, high = np.quantile(predicted, [0.01, 0.99])
+        levels = _round_levels(low, high, target.transform != "none")
         lines = [self._zero_line(values - target.modelled(level)).assign(level=level) for level in levels]
         return pd.concat(lines or [self._zero_line(np.ones(len(values))).assign(level=np.nan)], ignore_index=True)
 

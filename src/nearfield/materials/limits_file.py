@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeGuard
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictFloat, model_validator
@@ -104,7 +104,7 @@ def file_name(source: TomlSource) -> str:
     return "settings" if isinstance(source, Mapping) else str(source)
 
 
-def is_limits_file(source: object) -> bool:
+def is_limits_file(source: object) -> TypeGuard[TomlSource]:
     if isinstance(source, Mapping):
         return not any(isinstance(value, Model) for value in source.values())
     return isinstance(source, str | Path) and Path(source).suffix.lower() == ".toml"

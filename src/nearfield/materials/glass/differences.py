@@ -10,7 +10,7 @@ from nearfield.decide.limits import is_probability
 from nearfield.materials.glass.imported.parts import PublishedErrors
 from nearfield.materials.glass.knowledge.built_in import BuiltInModel, built_in_model
 from nearfield.materials.glass.knowledge.components import COMPONENTS
-from nearfield.materials.glass.knowledge.index import measured_glasses, shipped_index
+from nearfield.materials.glass.knowledge.index import shipped_index
 from nearfield.materials.glass.knowledge.networks import shipped_networks
 from nearfield.model.model import Model
 from nearfield.model.reader import Rows
@@ -116,7 +116,8 @@ def published_pairs(name: str) -> PairErrors | None:
 def unseen_series(model: BuiltInModel, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     """Return published glasses' features, prediction by networks that never saw them, value and source."""
     index, networks = shipped_index(), shipped_networks()
-    glasses, measured = measured_glasses(model.quantity)[0], index.measured[model.quantity]
+    measured = index.measured[model.quantity]
+    glasses = np.unique(measured.glass)
     glasses = glasses[~index.seen[glasses].all(axis=1)]
     order = rng.permutation(index.source.max() + 1)[index.source[glasses]]
     series = pd.DataFrame({"glass": glasses, "order": order}).sort_values("order", kind="stable")

@@ -11,6 +11,7 @@ from nearfield.materials.saved import save_model
 from nearfield.model.storage import FILE_NAME
 from nearfield.notices import report_progress
 from nearfield.results import Result
+from nearfield.study.run import Study
 
 FILES = ("formulate.toml", "wastes.csv", "invented_sulfate.toml", "invented_sulfate.csv")
 
@@ -23,6 +24,7 @@ def demo_formulate(out: Path, seed: int) -> Result:
     nearfield.import_model(out / "invented_sulfate.toml", out / "models" / "invented_sulfate")
     report_progress("The model of the simulated VHT")
     study = nearfield.fit_glass(tests, depth="depth", days="days", models=["pqm"], seed=seed)
+    assert isinstance(study, Study)
     with output_folder(out / "models" / "simulated_vht") as folder:
         save_model(study.model, folder / FILE_NAME, study.data.X)
     return nearfield.formulate(out / "formulate.toml", out=out, seed=seed)

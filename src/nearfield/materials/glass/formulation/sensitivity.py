@@ -101,7 +101,8 @@ class Sensitivity:
         """Return the highest loading found at several values of one limit, NaN where there is no recipe."""
         values = dial.value + dial.side * dial.step * np.array([-4, -2, -1, 0, 1, 2, 4, 6, 8])
         if ends is not None:
-            values = np.union1d(np.linspace(*(_value(dial, end) for end in ends), CURVE_POINTS), dial.value)
+            first, last = (_value(dial, end) for end in ends)
+            values = np.union1d(np.linspace(first, last, CURVE_POINTS), dial.value)
         if dial.limit is None or not (dial.limit.formula or dial.limit.target.transform == "none"):
             values = values[(values > 0) | (values == dial.value) | (dial.value < 0)]
         amounts = np.unique((dial.side * (values - dial.value)).round(12))
