@@ -87,4 +87,5 @@ def test_lithium_for_sodium_thins_a_melt_by_the_built_in_model():
     glass = "SiO2=52,B2O3=12,Na2O=18,Al2O3=8,CaO=6,ZrO2=4"
     options = {"swap": "Na2O=-3,Li2O=3", "conditions": {"temperature": 1150}, "basis": "wt"}
     row = nearfield.compare("sciglass:viscosity", glass, **options).table.iloc[0]
-    assert 0.3 < row["ratio lower"] < row["ratio"] < row["ratio upper"] < 1
+    assert 0.3 < row["ratio lower"] < row["ratio"] < 1
+    assert "independent" not in row["note"]

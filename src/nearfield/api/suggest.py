@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nearfield.api.qualify import with_remarks
+from nearfield.decide.criteria import made_table
 from nearfield.decide.experiments import most_informative, open_verdicts
 from nearfield.decide.limits import Stated
 from nearfield.decide.proposals import Allowed, Region, propose
@@ -127,7 +128,7 @@ def _proposals(model: Model, evidence: Evidence, bounds: Mapping[str, Allowed], 
     )
     if drawn.empty:
         raise too_tight
-    table = replace(read_table(drawn.drop_duplicates()), name="Experiments drawn within the bounds")
+    table = made_table(drawn.drop_duplicates(), "Experiments drawn within the bounds")
     allowed = keeps_bounds(model.reader.read(table).X)
     if not allowed.any():
         raise too_tight
@@ -142,10 +143,10 @@ def _in_region(model: Model, evidence: Evidence, region: TomlSource, rng: np.ran
         drawn = find_material(model.domain).draw_region(settings, KEPT, rng)
     except InputError as error:
         raise InputError(f"{file_name(region)}: {error}") from None
-    drawn = drawn[load_limits(settings.for_screening(), region).allows(read_table(drawn))].reset_index(drop=True)
+    drawn = drawn[load_limits(settings.for_screening(), region).allows(made_table(drawn))].reset_index(drop=True)
     if drawn.empty:
         raise InputError(f"{file_name(region)}: none of {KEPT:,} glasses in the region meets its limits. Relax them.")
     space, measured = model.space, evidence.data.X
     free = [column for column in range(len(space.features)) if column not in space.columns("fraction")]
     drawn = drawn.join(propose(Region.of(space, measured, {}), measured, free, len(drawn), rng), how="inner")
-    return replace(read_table(drawn), name="Experiments drawn within the region")
+    return made_table(drawn, "Experiments drawn within the region")

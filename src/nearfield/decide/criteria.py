@@ -214,6 +214,11 @@ class Specification:
         )
 
 
+def made_table(frame: pd.DataFrame, name: str = "The rows") -> Table:
+    """Return rows that were computed as a table. Unlike a user's, it has no titles or summary rows to look for."""
+    return Table(name, frame, np.arange(len(frame)) + 2)
+
+
 def _reference(model: Model) -> str:
     if model.evidence is None:
         return model.name

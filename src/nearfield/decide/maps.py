@@ -10,10 +10,9 @@ import pandas as pd
 from scipy.interpolate import LinearNDInterpolator
 from scipy.spatial import Delaunay
 
-from nearfield.decide.criteria import Criterion, Judgement, Specification
+from nearfield.decide.criteria import Criterion, Judgement, Specification, made_table
 from nearfield.decide.verdicts import lacks_skill
 from nearfield.errors import InputError
-from nearfield.tables import read_table
 
 # The corners of a ternary diagram: the first column's at the top.
 TRIANGLE = np.array([[0.5, np.sqrt(0.75)], [0.0, 0.0], [1.0, 0.0]])
@@ -84,7 +83,7 @@ class RegionMap:
             if len(mesh) < 3 * steps:
                 raise InputError(f"Over most of these ranges, {' and '.join(moved)} exceed the whole. Lower them.")
         ends = {column: (float(a), float(b)) for column, a, b in zip(columns, low, high, strict=True)}
-        return cls(specification, ends, mesh[columns], places, here, specification.judge(read_table(mesh), brief=True))
+        return cls(specification, ends, mesh[columns], places, here, specification.judge(made_table(mesh), brief=True))
 
     @property
     def is_ternary(self) -> bool:

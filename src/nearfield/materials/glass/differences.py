@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from nearfield.decide.differences import MOST_ROWS, PairErrors
 from nearfield.decide.limits import is_probability
@@ -109,7 +110,7 @@ def published_pairs(name: str) -> PairErrors | None:
     model = built_in_model(name)
     assert model.uncertainty
     X, predicted, measured, sources = unseen_series(model, np.random.default_rng(0))
-    scales = model.uncertainty.scale(X, predicted, np.zeros(len(X)), "measurement")
+    scales = model.uncertainty.scale(X, predicted, np.full(len(X), _usual_distance(model, X, sources)), "measurement")
     return PairErrors.of(_points(X), predicted, measured - predicted, scales, sources)
 
 
@@ -127,6 +128,14 @@ def unseen_series(model: BuiltInModel, rng: np.random.Generator) -> tuple[np.nda
     outputs = networks.outputs(fractions, unseen / unseen.sum(axis=1, keepdims=True))
     X = np.column_stack([fractions, measured.celsius[values]])[:, : len(model.space.features)]
     return X, networks.value(outputs, model.quantity, X[:, -1]), measured.value[values], index.source[glasses]
+
+
+def _usual_distance(model: BuiltInModel, X: np.ndarray, sources: np.ndarray) -> float:
+    """Return how far these glasses usually are from the nearest of another publication, as a user's own would be."""
+    index, some = shipped_index(), slice(None, None, len(X) // 60 + 1)
+    glasses = np.unique(index.measured[model.quantity].glass)
+    distances = cdist(X[some, : len(COMPONENTS)], index.by_component.T[glasses])
+    return float(np.median(np.where(sources[some, None] == index.source[glasses], np.inf, distances).min(axis=1)))
 
 
 def _points(X: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from nearfield.decide.criteria import Specification
+from nearfield.decide.criteria import Specification, made_table
 from nearfield.decide.limits import CLAIMS
 from nearfield.errors import InputError
 from nearfield.materials.glass.differences import differences
@@ -17,7 +17,7 @@ from nearfield.notices import command, warn
 from nearfield.options import About, CompositionSet, GivenBasis, Level, OutFile, Sheet
 from nearfield.parallel import workers
 from nearfield.results import Result
-from nearfield.tables import Table, read_table, save_table
+from nearfield.tables import Table, save_table
 from nearfield.validation.intervals import Claim
 
 MOST_SENTENCES = 12
@@ -100,7 +100,7 @@ def compare(
         others = np.arange(len(names)) != base
         before, after = before.iloc[[base] * others.sum()], before[others]
         labels = {"from": names[base], "to": names[others]}
-    table = compare_tables(specification, read_table(before), read_table(after), level, claim)
+    table = compare_tables(specification, made_table(before), made_table(after), level, claim)
     table = pd.DataFrame(labels).join(table).reset_index(drop=True)
     if outside := int((~table["in_domain"]).sum()):
         warn(f"{outside} of {len(table)} differences reach outside a model's domain, where the interval may not hold.")

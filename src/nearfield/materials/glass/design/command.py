@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 import pandas as pd
 
-from nearfield.decide.criteria import Specification
+from nearfield.decide.criteria import Specification, made_table
 from nearfield.decide.designs import Aim, DesignSpace, choose_repeats, choose_runs, count_terms
 from nearfield.errors import InputError
 from nearfield.files import check_report_folder, output_folder
@@ -117,7 +117,7 @@ def _check_options(n: int, criterion: str, terms: str, replicates: int, centroid
 
 def _space(glasses: GlassRegion, limits: Specification, quadratic: bool, rng: np.random.Generator) -> DesignSpace:
     def allowed(shares: np.ndarray, by: Specification = limits) -> np.ndarray:
-        return by.allows(read_table(glasses.frame(shares)))
+        return by.allows(made_table(glasses.frame(shares)))
 
     for caution in limits.cautions:
         warn(caution)
@@ -180,7 +180,7 @@ def _table(region: GlassRegion, runs: np.ndarray, middle: np.ndarray, made: int,
     table = pd.DataFrame({"glass": names, "basis": f"{region.basis}%"}).join(amounts.set_axis(region.oxides, axis=1))
     remarks = [[role] for role in roles]
     for criterion in limits.criteria:
-        predicted = criterion.model.predict(criterion.read(read_table(amounts)))
+        predicted = criterion.model.predict(criterion.read(made_table(amounts)))
         if outside := int((~predicted["in_domain"]).sum()):
             warn(f"{outside} glasses are outside the domain of {criterion.name}, so its limit is less sure for them.")
         for remark, inside in zip(remarks, predicted["in_domain"], strict=True):

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nearfield.decide.criteria import Specification
+from nearfield.decide.criteria import Specification, made_table
 from nearfield.decide.designs import Aim, DesignSpace, quality
 from nearfield.materials.glass.region import GlassRegion
 from nearfield.parallel import workers
 from nearfield.results import Result
-from nearfield.tables import read_table
 
 _AIMS = {"space-filling": "space-filling", "d": "D-optimal", "i": "I-optimal"}
 
@@ -71,7 +70,7 @@ class Design(Result):
     @property
     def predictions(self) -> pd.DataFrame:
         """What the limits' models predict for each glass."""
-        judged = self.limits.judge(read_table(self.region.frame(self.runs))).table()
+        judged = self.limits.judge(made_table(self.region.frame(self.runs))).table()
         return self.table[["glass"]].join(judged.filter(regex=" (predicted|lower|upper)$"))
 
     @property

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nearfield.decide.criteria import Criterion
+from nearfield.decide.criteria import Criterion, made_table
 from nearfield.decide.forecast import Forecast
 from nearfield.decide.limits import Limit
 from nearfield.decide.track_record import track_record
@@ -20,7 +20,6 @@ from nearfield.materials.glass.oxide_formula import OxideFormula
 from nearfield.materials.glass.reader import GlassReader
 from nearfield.materials.glass.region import Bound, both_ends
 from nearfield.model.model import Estimate, Model
-from nearfield.tables import read_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +124,7 @@ def _conditions(criterion: Criterion) -> np.ndarray:
     if len(criterion.conditions) < len(wanted):
         names = ", ".join(f'"{feature.name}" = ...' for feature in wanted)
         raise InputError(f"The model of {model.target.name} takes conditions = {{ {names} }}.")
-    any_glass = read_table(pd.DataFrame({"SiO2 (wt%)": [70.0], "B2O3 (wt%)": [15.0], "Na2O (wt%)": [15.0]}))
+    any_glass = made_table(pd.DataFrame({"SiO2 (wt%)": [70.0], "B2O3 (wt%)": [15.0], "Na2O (wt%)": [15.0]}))
     conditions, ranges = criterion.read(any_glass).X[0, count:], model.applicability
     for feature, value, low, high in zip(wanted, conditions, ranges.low[count:], ranges.high[count:], strict=True):
         if not low <= value <= high:
