@@ -26,6 +26,7 @@ def predict(name, glass, basis="wt", **conditions):
         ("softening", SODA_LIME, {}, 731, 0.03),
         ("viscosity", SODA_LIME, {"temperature": 1205}, 100, 0.4),
         ("density", WASTE, {}, 2.75, 0.02),
+        ("viscosity", WASTE, {"T_K": 1373.15}, 9, 0.4),
         ("tg", WASTE, {}, 502, 0.04),
         ("viscosity", WASTE, {"temperature (K)": 1373.15}, 9, 0.4),
         ("expansion", WASTE, {}, 8.5, 0.1),

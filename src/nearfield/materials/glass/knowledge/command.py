@@ -11,8 +11,8 @@ from nearfield.materials.glass.knowledge.built_in import BuiltInModel, built_in_
 from nearfield.materials.glass.knowledge.index import closest_values
 from nearfield.materials.glass.knowledge.networks import shipped_networks
 from nearfield.materials.glass.knowledge.properties import BUILT_IN_NAMES, PROPERTIES
-from nearfield.materials.glass.knowledge.reader import BuiltInReader
-from nearfield.materials.glass.temperature import celsius_from, temperature_column
+from nearfield.materials.glass.knowledge.reader import BuiltInReader, celsius_in
+from nearfield.materials.glass.temperature import temperature_column
 from nearfield.model.model import Estimate
 from nearfield.model.reader import Rows
 from nearfield.notices import command, note, report_progress, warn
@@ -71,11 +71,7 @@ def _temperatures(table: Table, given: float | None) -> np.ndarray:
         return np.full(len(table), MELTER_CELSIUS if given is None else given)
     if second := temperature_column([other for other in table.columns if other != column]):
         raise table.error(f'is a temperature, and so is "{column}". Remove one, or give `temperature`.', column=second)
-    try:
-        scale, offset = celsius_from(column)
-    except InputError as error:
-        raise table.error(f"{error} If this is no temperature, give `temperature`.", column=column) from None
-    return scale * table.numbers(column).values + offset
+    return celsius_in(table, column)
 
 
 def _property(

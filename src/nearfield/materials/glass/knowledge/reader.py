@@ -5,16 +5,16 @@ from typing import Self
 
 import numpy as np
 
+from nearfield.errors import InputError
 from nearfield.materials.glass.composition import Composition
 from nearfield.materials.glass.knowledge.components import COMPONENTS, OTHERS, conversion, counted_as
 from nearfield.materials.glass.oxides import Basis, component
 from nearfield.materials.glass.reader import GlassReader, GlassSpace
+from nearfield.materials.glass.temperature import TEMPERATURE, celsius_from, temperature_column
 from nearfield.model.reader import Rows
 from nearfield.models.features import Feature
 from nearfield.notices import note
-from nearfield.tables import Table
-
-TEMPERATURE = "temperature (°C)"
+from nearfield.tables import Table, split_header
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,14 @@ class BuiltInReader(GlassReader):
         return cls(GlassSpace(features, "wt", "wt"), [])
 
     def read(self, table: Table, basis: str | None = None) -> Rows:
+        column = temperature_column(table.columns)
+        if column and TEMPERATURE in self.space.names and not table.find(split_header(TEMPERATURE)[0]):
+            rows = self.of(with_temperature=False).read(table, basis)
+            return replace(
+                rows, X=np.column_stack([rows.X, celsius_in(table, column)]), columns=[*rows.columns, column]
+            )
         rows = super().read(table, basis)
-        for text in conversion_notes(list(filter(None, map(component, table.columns)))):
+        for text in conversion_notes(list(filter(None, map(component, rows.columns)))):
             note(text)
         fractions, conditions = np.split(rows.X, [len(COMPONENTS)], axis=1)
         return replace(rows, X=np.hstack([fractions / fractions.sum(axis=1, keepdims=True), conditions]))
@@ -42,6 +48,14 @@ class BuiltInReader(GlassReader):
 
     def _check_complete(self, table: Table, composition: Composition) -> None:
         """No table has a column for every known component, so one that lacks a column lacks the component."""
+
+
+def celsius_in(table: Table, column: str) -> np.ndarray:
+    try:
+        scale, offset = celsius_from(column)
+    except InputError as error:
+        raise table.error(f"{error} If this is no temperature, rename it.", column=column) from None
+    return scale * table.numbers(column).values + offset
 
 
 def conversion_notes(oxides: list[str]) -> list[str]:
