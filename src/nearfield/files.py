@@ -1,7 +1,6 @@
 """Writing outputs so that a failure leaves nothing half done, and a command replaces only its own earlier output."""
 
 import filecmp
-import hashlib
 import json
 import secrets
 import shutil
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from nearfield.errors import InputError
 from nearfield.notices import running_command
+from nearfield.provenance import checksum, record_file
 
 REPORT, RESULTS = "report.html", "results.json"
 # For each file that was written into a folder: the command that wrote it, and its digest.
@@ -59,6 +59,8 @@ def output_folder(folder: str | Path, *, inputs: Iterable[object] = ()) -> Itera
     `inputs` are what the command read; those that are paths are never replaced. Other files in `folder` stay.
     """
     folder, inputs = Path(folder), list(inputs)
+    for path in _paths(inputs):
+        record_file(path)
     with _staging(folder) as scratch:
         yield scratch
         record = _read_record(folder)
@@ -69,7 +71,7 @@ def output_folder(folder: str | Path, *, inputs: Iterable[object] = ()) -> Itera
                 _check_own(folder, name, record)
         stale = _stale_parts(folder, record, names, inputs) if REPORT in names else []
         record = {name: entry for name, entry in record.items() if name not in stale and (folder / name).is_file()}
-        record |= {name: [running_command(), _digest(scratch / name)] for name in names}
+        record |= {name: [running_command(), checksum(scratch / name)] for name in names}
         (scratch / RECORD).write_text(json.dumps(record, indent=0, sort_keys=True), encoding="utf-8")
         for name in names:
             _make_folder((folder / name).parent)
@@ -127,8 +129,11 @@ def _check_writable(path: Path, inputs: list[object]) -> None:
 
 
 def _is_input(file: Path, inputs: list[object]) -> bool:
-    paths = [Path(source) for source in inputs if isinstance(source, str | Path)]
-    return file.exists() and any(path.exists() and file.samefile(path) for path in paths)
+    return file.exists() and any(path.exists() and file.samefile(path) for path in _paths(inputs))
+
+
+def _paths(inputs: list[object]) -> list[Path]:
+    return [Path(source) for source in inputs if isinstance(source, str | Path)]
 
 
 def _holds_something_else(file: Path, staged: Path) -> bool:
@@ -142,7 +147,7 @@ def _check_own(folder: Path, name: str, record: Record) -> None:
         raise _not_own(folder / name, "is not an earlier output of this command")
     if command != running_command():
         raise _not_own(folder / name, "is the output of another command")
-    if digest != _digest(folder / name):
+    if digest != checksum(folder / name):
         raise _not_own(folder / name, "was changed after this command wrote it")
 
 
@@ -158,13 +163,8 @@ def _stale_parts(folder: Path, record: Record, written: list[str], inputs: list[
     return [
         name
         for name, file in names.items()
-        if name in record and name not in written and record[name] == [running_command(), _digest(file)]
+        if name in record and name not in written and record[name] == [running_command(), checksum(file)]
     ]
-
-
-def _digest(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _read_record(folder: Path) -> Record:
@@ -189,5 +189,5 @@ def _first_record(folder: Path) -> Record:
             files = [file for file in files if file.is_file() and file.is_relative_to(folder)]
             latest = (listing if parts else min(files, key=lambda file: file.stat().st_mtime)).stat().st_mtime + 60
             kept = [file for file in files if file.stat().st_mtime <= latest]
-            return {file.relative_to(folder).as_posix(): [command, _digest(file)] for file in kept}
+            return {file.relative_to(folder).as_posix(): [command, checksum(file)] for file in kept}
     return {}

@@ -1,14 +1,16 @@
 """What a command tells its caller besides the answer: notices, and progress."""
 
+import inspect
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from threading import Event
-from typing import Literal, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Literal, NamedTuple, ParamSpec, TypeVar
 
 from nearfield.errors import Cancelled
+from nearfield.provenance import recording
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -76,7 +78,8 @@ def command(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer
         outer, notices = current_notices(), list[Notice]()
         token, name_token = _notices.set(notices), _running.set(function.__name__)
         try:
-            answer = function(*args, **kwargs)
+            with recording(_arguments(function, args, kwargs)):
+                answer = function(*args, **kwargs)
         finally:
             _notices.reset(token)
             _running.reset(name_token)
@@ -86,6 +89,15 @@ def command(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer
         return answer
 
     return collecting
+
+
+def _arguments(function: Callable[..., object], args: tuple[object, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+    try:
+        bound = inspect.signature(function).bind(*args, **kwargs)
+    except TypeError:
+        return {}  # The call itself raises this, and names the function.
+    bound.apply_defaults()
+    return bound.arguments
 
 
 @contextmanager

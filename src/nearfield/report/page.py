@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from operator import call
@@ -13,14 +14,19 @@ from typing import Any
 import pandas as pd
 import vl_convert
 from jinja2 import Environment, PackageLoader
+from markupsafe import Markup, escape
 
 from nearfield.notices import warn
 from nearfield.parallel import run_tasks
+from nearfield.provenance import current_provenance
+from nearfield.report.record import made, record_table
 from nearfield.report.style import vega_lite
+from nearfield.report.typography import as_html
 from nearfield.tables import write_csv
 
 SIMULATED = "Simulated data. Nothing here is evidence about real materials, or about any paper's scores."
 MOST_ROWS_SHOWN = 200
+_USERS_NAMES = {"label", "glass", "group", "column"}
 NO_FIGURES = (
     "This report has no figures: they cannot be drawn under a limit on virtual memory (ulimit -v). "
     "Its text, the tables and any model are complete. For the figures, run it again without that limit."
@@ -46,23 +52,32 @@ class Listing:
     folded: bool = False
 
 
+Blocks = list[str | Figure | Listing]
+
+
 @dataclass(frozen=True)
 class Section:
-    """A heading and what stands under it. A string is a paragraph of plain text."""
+    """A heading and what stands under it. A string is a paragraph of plain text. A `folded` one opens on a click."""
 
     title: str
-    blocks: list[str | Figure | Listing]
+    blocks: Blocks
+    folded: bool = False
 
 
 @dataclass(frozen=True)
 class Page:
-    """`lead` is the few plain sentences that open the page."""
+    """`lead` is the few plain sentences that open the page, and `answers` are further ones, under their headings.
+
+    The record lists the command's arguments as its settings, unless the page has `settings` of its own.
+    """
 
     title: str
     lead: list[str]
     sections: list[Section]
     warnings: list[str] = field(default_factory=list)
     simulated: bool = False
+    answers: dict[str, list[str]] = field(default_factory=dict)
+    settings: Mapping[str, Any] | None = None
 
 
 def write_page(page: Page, folder: Path, figure_format: str = "svg") -> None:
@@ -70,6 +85,7 @@ def write_page(page: Page, folder: Path, figure_format: str = "svg") -> None:
     if any(isinstance(block, Figure) for section in page.sections for block in section.blocks) and not _can_draw():
         warn(NO_FIGURES)
         page = _without_figures(page)
+    page = replace(page, sections=[*page.sections, _record(page)])
     blocks = [block for section in page.sections for block in section.blocks]
     note = "Simulated data" if page.simulated else ""
     charts = {block.name: vega_lite(block.chart, note) for block in blocks if isinstance(block, Figure)}
@@ -83,15 +99,22 @@ def write_page(page: Page, folder: Path, figure_format: str = "svg") -> None:
     for name, content in figures.items():
         _file(folder / "figures", name, figure_format).write_bytes(content)
     templates = Environment(loader=PackageLoader("nearfield.report"), autoescape=True, trim_blocks=True)
-    templates.filters["cell"] = _cell
+    templates.filters.update(prose=as_html, table=_table)
     html = templates.get_template("page.html").render(
         page=page,
         charts=charts,
         simulated=SIMULATED,
         most_rows=MOST_ROWS_SHOWN,
         bundle=script,
+        made=made(),
     )
     (folder / "report.html").write_text(html, encoding="utf-8")
+
+
+def _record(page: Page) -> Section:
+    caption = "What this report was made from. It is an audit trail, and no claim that the method is qualified."
+    listing = Listing("record", caption, record_table(current_provenance(), page.settings))
+    return Section("Record for quality assurance", [listing], folded=True)
 
 
 @cache
@@ -130,6 +153,19 @@ def _draw(charts: dict[str, str], figure_format: str) -> dict[str, bytes]:
 def _file(folder: Path, name: str, ending: str) -> Path:
     folder.mkdir(exist_ok=True)
     return folder / f"{re.sub(r'[^A-Za-z0-9_-]+', '_', name)}.{ending}"
+
+
+def _table(frame: pd.DataFrame) -> Markup:
+    """Return the first rows as HTML. A template's loops would take ten times as long."""
+    headers, columns = [], []
+    for name, column in frame.head(MOST_ROWS_SHOWN).items():
+        kind = ' class="number"' if column.dtype.kind in "fiu" else ""
+        shown = escape if kind or name in _USERS_NAMES else as_html
+        heading = str(name).replace("_", " ") if re.fullmatch("[a-z_]+", str(name)) else str(name)
+        headers.append(f"<th{kind}>{as_html(heading)}</th>")
+        columns.append([f"<td{kind}>{shown(_cell(value))}</td>" for value in column.tolist()])
+    rows = [headers, *zip(*columns, strict=True)]
+    return Markup("<table>" + "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows) + "</table>")
 
 
 def _cell(value: object) -> str:

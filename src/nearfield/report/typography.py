@@ -1,0 +1,61 @@
+"""Subscripts in formulas, superscripts in units, and settings as code: once, for every page and every figure."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from markupsafe import Markup, escape
+
+_ELEMENTS = (
+    "H Li Be B C N O F Na Mg Al Si P S Cl K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Rb Sr Y Zr Nb Mo Tc Ru Rh "
+    "Pd Ag Cd In Sn Sb Te I Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au Hg Tl Pb Bi Ra "
+    "Th Pa U Np Pu Am Cm Ln R"
+)
+_COUNT = r"(?:1[0-2]|[2-9])?"
+_ATOM = f"(?:{'|'.join(sorted(_ELEMENTS.split(), key=len, reverse=True))}){_COUNT}"
+_GROUP = rf"\((?:{_ATOM})+\){_COUNT}"
+# Only oxides, halides and salts count, as whole words: B2, CS3 and SON68 are somebody's glasses.
+_FORMULA = rf"(?:{_ATOM}|{_GROUP})+(?:(?:O|F|Cl){_COUNT}|{_GROUP})"
+_LOWERED = re.compile(rf"(?<![\w.\\-])(?:{_FORMULA}|log10)(?![\w]|[.-]\w)")
+_RAISED = re.compile(r"(?:(?<=[/(])|(?<=\d ))([cdm]?m)([23])(?!\w)")
+# Eu+3, Cl-, SeO3-2 and EuEDTA-, but neither the isotope H-3 nor a glass called Al2O3-2.
+_ION = re.compile(
+    rf"(?<![\w.-])((?:{_ATOM})(?=\+)|(?:Cl|Br|I|F)(?=-(?!\d))|[A-Za-z]+(?:O[34]|EDTA))([+-])([2-4]?)(?![\w+-]|\.\w)"
+)
+_CODE = re.compile(r"`([^`]+)`")
+_SUBSCRIPTS, _SUPERSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"), str.maketrans("234+-", "²³⁴⁺⁻")
+
+
+@lru_cache(maxsize=4096)
+def typeset(text: str) -> str:
+    """Return plain text with Unicode's subscripts, as a figure needs them.
+
+    >>> typeset("log10 rate (g/m2/d) of glass B2, with Al2O3 and Ca(OH)2, in SiO2.csv")
+    'log₁₀ rate (g/m²/d) of glass B2, with Al₂O₃ and Ca(OH)₂, in SiO2.csv'
+    >>> typeset("Eu+3, HCrO4-, SeO3-2, Cl-36 and H-3")
+    'Eu³⁺, HCrO₄⁻, SeO₃²⁻, Cl-36 and H-3'
+    """
+    return _with_indices(text, lambda digits: digits.translate(_SUBSCRIPTS))
+
+
+@lru_cache(maxsize=4096)
+def as_html(text: str) -> Markup:
+    """Return text for a page, where a search for Al2O3 still finds it. Nothing in `text` is taken as markup.
+
+    >>> str(as_html("<b>Na2O needs `basis=wt`"))
+    '&lt;b&gt;Na<sub>2</sub>O needs <code>basis=wt</code>'
+    """
+    pieces = _CODE.split(str(escape(text)))
+    pieces[::2] = [_with_indices(piece, "<sub>{}</sub>".format) for piece in pieces[::2]]
+    pieces[1::2] = [f"<code>{piece}</code>" for piece in pieces[1::2]]
+    return Markup("".join(pieces))
+
+
+def _with_indices(text: str, lowered: Callable[[str], str]) -> str:
+    text = _RAISED.sub(lambda unit: unit[1] + unit[2].translate(_SUPERSCRIPTS), text)
+
+    def formula(word: str) -> str:
+        return re.sub(r"\d+", lambda digits: lowered(digits[0]), word)
+
+    text = _ION.sub(lambda ion: formula(ion[1]) + (ion[3] + ion[2]).translate(_SUPERSCRIPTS), text)
+    return _LOWERED.sub(lambda word: formula(word[0]), text)
