@@ -35,7 +35,7 @@ def cell_page(fit: CellFit) -> Page:
         for name, symbol in SYMBOLS.items()
         if name not in fit.not_fixed
     ]
-    free = " or ".join(SYMBOLS[name] for name in fit.not_fixed)
+    free = fit.not_fixed_text
     lead = ["The model does not fit these measurements, so its values are not to be relied on."] if fit.misfit else []
     lead += [f"{'; '.join(found)}. The brackets hold {fit.level:.0%} intervals."] if found else []
     lead += [f"The measurements do not fix {free}."] if free else []

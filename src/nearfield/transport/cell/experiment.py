@@ -29,6 +29,8 @@ class Experiment:
         notes = [f"{each.file_name}: {text}" for each in measurements for text in each.notes]
         if cell.source.amount:
             notes.append("The source's amount is not used: the profile itself shows how much went in.")
+        if cell.duration and all(isinstance(each, Breakthrough | Depletion) for each in measurements):
+            notes.append("The cell file's duration is not used: it serves a profile or out-diffusion.")
         if history.washing and any(isinstance(each, Profile) for each in measurements):
             notes.append("The profile is taken as cut after the last sample of the out-diffusion.")
         for each in measurements:

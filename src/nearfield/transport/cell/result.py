@@ -61,6 +61,10 @@ class CellFit(Result):
             name for name in SYMBOLS if name not in intervals or intervals[name].upper > widest * intervals[name].lower
         ]
 
+    @property
+    def not_fixed_text(self) -> str:
+        return " or ".join(SYMBOLS[name] for name in self.not_fixed).replace(" or ", ", ", len(self.not_fixed) - 2)
+
     @cached_property
     def comparisons(self) -> list[Comparison]:
         return [compare(self.cell, agreement) for agreement in self.posterior.agreements]
@@ -142,7 +146,7 @@ class CellFit(Result):
         if not self.not_fixed:
             return []
         fixed = " and ".join(symbol for name, symbol in SYMBOLS.items() if name not in self.not_fixed)
-        free = " or ".join(SYMBOLS[name] for name in self.not_fixed)
+        free = self.not_fixed_text
         sliced = any(each.KIND == "profile" for each in self.experiment.measurements)
         remedy = "Follow the source as it depletes, or use a larger source and faster filters"
         if "alpha" not in self.not_fixed:
