@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import erfc
 
 from nearfield import fit_cell
 from nearfield.tables import read_toml
@@ -81,3 +82,26 @@ def test_coverage_of_runs_made_by_finite_volumes(kind):
     rates, seconds = pd.DataFrame(outcomes).mean(), (time.process_time() - started) / RUNS
     print(f"{kind}: {', '.join(f'{name} {rate:.1%}' for name, rate in rates.items())}; {seconds:.2f} s of CPU a fit")
     assert rates[list(case.truth)].between(0.85, 0.95).all()
+
+
+@pytest.mark.parametrize("noise", ["proportional", "constant", "counted"])
+def test_coverage_of_a_profile_in_closed_form(noise):
+    """Twenty slices of 0.1 mm in a deep sample, after 100 days against a constant source."""
+    truth, rng = {"De": 5e-11, "alpha": 5000, "Da": 1e-14}, np.random.default_rng(zlib.crc32(noise.encode()))
+    z = np.arange(21) * 1e-4 / np.sqrt(4 * truth["Da"] * 100 * 86400)
+    exact = truth["alpha"] / 1600 * np.diff(z * erfc(z) - np.exp(-(z**2)) / np.sqrt(np.pi)) / np.diff(z)
+    draw = {
+        "proportional": lambda: exact * np.exp(rng.normal(0, 0.05, 20)),
+        "constant": lambda: exact + exact.max() * rng.normal(0, 0.01, 20),
+        "counted": lambda: rng.poisson(3000 * exact / exact.max()) * exact.max() / 3000,
+    }[noise]
+    cell = {"duration": "100 d", "sample": OTHER_SOLVER["SAMPLE"], "source": {"concentration": "1 mol/m3"}}
+    outcomes = []
+    for _ in range(RUNS):
+        found = fit_cell(
+            pd.DataFrame({"depth (mm)": np.arange(20) / 10 + 0.05, "amount (mol/kg)": draw()}), cell
+        ).estimates
+        outcomes.append({name: found[name].lower < value < found[name].upper for name, value in truth.items()})
+    rates = pd.DataFrame(outcomes).mean()
+    print(f"profile, {noise} errors: {', '.join(f'{name} {rate:.1%}' for name, rate in rates.items())}")
+    assert rates.between(0.85, 0.95).all()

@@ -20,12 +20,15 @@ NEGLIGIBLE = 0.02
 # The constant part of a reading's error, as a fraction of the largest reading; the rest is in proportion to it.
 FLOORS = (0.0005, 0.01, 0.07, 0.4, 3.0, 100.0)
 # A profile spans decades, and much depends on where its constant error takes over, so its floors lie closer.
-READING_FLOORS = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 100.0)
+READING_FLOORS = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 # Readings this far below the largest, once all later ones are too, are left out for the same reason as NEGLIGIBLE.
 FAINT = 0.001
 ADDING, INDEPENDENT, BOTH = "adding up", "independent", "partly adding up"
 CORRELATED, DRIFTING = "correlated", "drifting"
 _PRIORS = {"declared": 0.51, "opposite": 0.35, BOTH: 0.01, CORRELATED: 0.12, DRIFTING: 0.01}
+# Few slices are high, and they can hardly rule out an error that grows with the reading. Unless a constant error has
+# a prior of its own, runs that have one get intervals which hold the truth 98 times in 100.
+_READING_PRIORS = {"constant": 0.35, "proportional": 0.36, "counted": 0.25, CORRELATED: 0.03, DRIFTING: 0.01}
 
 
 @dataclass(frozen=True)
@@ -110,23 +113,26 @@ def reading_noises(expected: np.ndarray, points: np.ndarray) -> list[Noise]:
     proportional = [_variances(relative, floor) for floor in READING_FLOORS]
     counted = [relative + floor for floor in (0.001, 0.01, 0.1)]
     spreads = [np.sqrt(steps(np.cumsum(variances), points)) for variances in proportional + counted]
+    even = np.sqrt(np.diff(points, prepend=-1))
+    some = [*spreads[1::2], even]
     lags = np.abs(np.subtract.outer(*2 * [np.arange(len(points))]))
 
     def covariance(spread: np.ndarray, correlation: float) -> np.ndarray:
         return _unit(np.outer(spread, spread) * correlation**lags)
 
     families = {
-        "declared": [covariance(spread, 0.0) for spread in spreads],
-        CORRELATED: [covariance(spread, strength) for spread in spreads[1::2] for strength in (0.6, 0.85)],
+        "constant": [covariance(even, 0.0)],
+        "proportional": [covariance(spread, 0.0) for spread in spreads[: len(proportional)]],
+        "counted": [covariance(spread, 0.0) for spread in spreads[len(proportional) :]],
+        CORRELATED: [covariance(spread, strength) for spread in some for strength in (0.6, 0.85)],
         DRIFTING: [
             covariance(spread, 0.0) + share * _unit(np.outer(spread, spread) * np.exp(-((4 * lags / len(lags)) ** 2)))
-            for spread in spreads[1::2]
+            for spread in some
             for share in (10.0, 300.0)
         ],
     }
-    priors = _PRIORS | {"declared": 1 - _PRIORS[CORRELATED] - _PRIORS[DRIFTING]}
     return [
-        Noise(INDEPENDENT if name == "declared" else name, priors[name] / len(family), cholesky(each, lower=True))
+        Noise(name if name in _PRIORS else INDEPENDENT, _READING_PRIORS[name] / len(family), cholesky(each, lower=True))
         for name, family in families.items()
         for each in family
     ]

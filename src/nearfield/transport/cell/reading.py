@@ -92,7 +92,9 @@ def _dies_away(cumulative: np.ndarray, schedule: Schedule, cell: Cell) -> bool:
     """A source that runs out and a receiver that fills up also stop the flux, but only after much has crossed."""
     rates = np.diff(cumulative, prepend=0.0) / schedule.intervals
     waters = [
-        volume for volume in (cell.source.volume, None if schedule.removed.mean() > 0.5 else cell.receiver.volume) if volume
+        volume
+        for volume in (cell.source.volume, None if schedule.removed.mean() > 0.5 else cell.receiver.volume)
+        if volume
     ]
     ample = cumulative[-1] < 0.2 * cell.source.strength * min(waters, default=np.inf)
     quarter = max(len(rates) // 4, 2)

@@ -43,7 +43,10 @@ def _chart(table: pd.DataFrame, name: str, varied: list[str]) -> Any:
     spread = along.startswith("ionic") and points["x"].min() > 0
     base = alt.Chart(width=300 if others else 480, height=280).encode(
         alt.X(
-            "x:Q", title=along, scale=log if spread else alt.Scale(zero=False), axis=alt.Axis(format=".4~g", tickCount=6)
+            "x:Q",
+            title=along,
+            scale=log if spread else alt.Scale(zero=False),
+            axis=alt.Axis(format=".4~g", tickCount=6),
         ),
         alt.Color("species:N", title=None, sort=order, legend=alt.Legend(symbolOpacity=1)),
     )
