@@ -28,6 +28,7 @@ from nearfield.study.scale import lowest_prediction
 from nearfield.study.settings import Settings
 from nearfield.study.split import MATRIX_FOLDS, GroupKind, group_table
 from nearfield.study.split import split as split
+from nearfield.study.weighing import unweighed, weigh
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.extremes import for_extrapolation
 from nearfield.validation.lack_of_fit import pooled_sd
@@ -112,7 +113,11 @@ def validate(material: str, plan: Plan, settings: Settings) -> Study:
     # Random folds are only for comparison with a paper's scores, and double the time.
     random_folds = grouped_folds(everything, settings.folds, settings.seed) if settings.paper else []
     splits = [(everything, everything[:0]), *folds, *random_folds]
-    final, *fits = run_tasks(fit_fold, [(plan.steps, plan.candidates, data, groups, *x) for x in splits], "Fitting")
+    blends = {} if settings.paper else unweighed(plan.candidates, groups)
+    tasks = [(plan.steps, plan.candidates | blends, data, groups, *x) for x in splits]
+    final, *fits = run_tasks(fit_fold, tasks, "Fitting")
+    for name in blends:
+        weigh(name, plan.candidates[name], final, fits, folds, data, groups)
     lowest = lowest_prediction(data.target, data.y, settings.log)
     held_out = gather(fits[: len(folds)], folds, lowest)
     flattered = gather(fits[len(folds) :], random_folds, lowest) if random_folds else {}

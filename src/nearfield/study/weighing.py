@@ -1,0 +1,36 @@
+"""On a large table, the study's own folds weigh the members of a blend, which spares it folds of its own."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from nearfield.model.dataset import Dataset
+from nearfield.models.blend import Blend, blend_weights
+from nearfield.models.fitting import Folds
+from nearfield.study.cross_validation import FoldFit, gather
+
+# A fold's weights come from the other folds, whose members did train on it. With this many rows and groups, a handful
+# of weights cannot learn anything of the fold through them.
+FEWEST_ROWS, FEWEST_GROUPS = 300, 20
+
+
+def unweighed(candidates: dict[str, Any], groups: np.ndarray) -> dict[str, Any]:
+    """Return the blends that the study will weigh, each set to try no folds of its own."""
+    if len(groups) < FEWEST_ROWS or len(np.unique(groups)) < FEWEST_GROUPS:
+        return {}
+    return {name: clone(x).set_params(folds=1) for name, x in candidates.items() if type(x) is Blend}
+
+
+def weigh(
+    name: str, recipe: Blend, final: FoldFit, fits: list[FoldFit], folds: Folds, data: Dataset, groups: np.ndarray
+) -> None:
+    """Weigh the blend `name` in each fit, by the held-out predictions for the rows that it trained on."""
+    members, held_out = list(recipe.members), gather(fits, folds)
+    predicted, must_win = np.column_stack([held_out[x] for x in members]), np.isin(members, recipe.must_win)
+    everything = np.arange(len(data))
+    for fit, (train, test) in zip([final, *fits], [(everything, everything[:0]), *folds], strict=True):
+        weights = blend_weights(predicted[train], data.y[train], data.censoring[train], groups[train], must_win)
+        blend = fit.predictors[name].estimator.set_params(folds=recipe.folds)
+        blend.weights_ = dict(zip(members, weights.tolist(), strict=True))
+        fit.predicted[name] = predicted[test] @ weights
