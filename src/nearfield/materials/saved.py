@@ -15,6 +15,7 @@ from nearfield.model.model import Model
 from nearfield.model.schema import Part
 from nearfield.model.storage import FILE_NAME, read_model, write_model
 from nearfield.options import About
+from nearfield.provenance import record_file, record_model
 from nearfield.tables import read_toml, split_header
 from nearfield.tables.headers import header_key
 
@@ -32,7 +33,7 @@ _BUILT_IN = re.compile(r"[a-z]{2,}:[\w -]+", re.IGNORECASE)
 def load_models(model: ModelSource) -> dict[str, Model]:
     """Return the models of a study of several targets, by each target as it was typed; or else one model, under ""."""
     if isinstance(model, Mapping):
-        return dict(model)
+        return {target: _recorded(each) for target, each in model.items()}
     files = _files_by_target(model)
     return {target: _read(file) for target, file in files.items()} if files else {"": load_model(model)}
 
@@ -60,7 +61,7 @@ def load_model(model: ModelSource, target: str | None = None) -> Model:
     `target` chooses among the models of a study of several targets.
     """
     if isinstance(model, Mapping):
-        return _chosen(model, target, "The study")
+        return _recorded(_chosen(model, target, "The study"))
     if files := _files_by_target(model):
         return _read(_chosen(files, target, str(model)))
     loaded = _one_model(model)
@@ -74,13 +75,13 @@ def starting_model(start_from: object) -> Model | None:
 
 def _one_model(model: str | Path | Model) -> Model:
     if isinstance(model, Model):
-        return model
+        return _recorded(model)
     if (path := model_path(model)) is not None:
         return _read(path)
     names = []
     for material in map(find_material, MATERIALS):
         if str(model).lower() in material.built_in_names():
-            return material.built_in(str(model).lower())
+            return _recorded(material.built_in(str(model).lower()))
         names += material.built_in_names()
     raise InputError(f'There is no built-in model "{model}". Choose from: {", ".join(names)}.')
 
@@ -103,7 +104,14 @@ def save_model(model: Model, path: Path, examples: np.ndarray) -> None:
 
 
 def _read(path: Path) -> Model:
-    return read_model(path, _stored_parts, migrate_model)
+    record_file(path)
+    return _recorded(read_model(path, _stored_parts, migrate_model))
+
+
+def _recorded(model: Model) -> Model:
+    rows = f", fitted on {len(model.evidence.data):,} rows" if model.evidence else ""
+    record_model(f"{model.target.title}: {model.name}{rows}{', simulated' if model.simulated else ''}")
+    return model
 
 
 def _stored_parts(material: str) -> Sequence[Part]:
