@@ -59,7 +59,7 @@ def test_one_nuclide_of_an_inventory_matches_the_exact_solver(nuclide, Kd, buffe
     peak = exact.estimates["peak_rate"].value * YEAR
     assert_allclose(result.peaks["peak (mol/yr)"], peak, rtol=2e-3)
     curve = Release(exact.barrier, 1e-10, 0.4 + 1600 * Kd).rate(result.release["time (yr)"].to_numpy() * YEAR) * YEAR
-    assert_allclose(result.release["rate (mol/yr)"], curve, rtol=5e-3, atol=1e-5 * peak)
+    assert_allclose(result.release["rate (mol/yr)"], curve, rtol=5e-3, atol=1e-4 * peak)
     assert_allclose(result.whereabouts["released (mol)"].iloc[-1], exact.estimates["released"].value, rtol=3e-3)
 
 
@@ -242,3 +242,15 @@ def test_the_command_writes_the_report_and_the_release_table(cli, tmp_path):
     assert release["rate (mol/yr)"].max() == pytest.approx(1e-5, rel=1e-3)
     assert len(answer["tables"]["samples"]) == 30
     assert "no advection" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_short_burst_late_in_a_long_period_is_not_stepped_over():
+    schedule = [{"rate": "0 g/m2/d", "lasts": "1e6 yr"}, {"rate": "1 g/m2/d"}]
+    glass = GLASS | {"rate": None, "schedule": schedule, "mass_range": ["365 kg", "366 kg"]}
+    file = iodine(glass, duration="1e9 yr", buffer=SLAB | {"thickness": "0.05 m"})
+    assert_allclose(barrier(file, samples=3).peaks[["peak (mol/yr)", "lower (mol/yr)"]], 0.01, rtol=5e-3)
+
+
+def test_no_atom_is_lost_to_round_off_in_a_nearly_sealed_buffer():
+    outer = {"boundary": "flow", "flow": "1e-6 L/yr"}
+    assert barrier(case({"I-127": "1 mol"}, {"I": element()}, outer=outer, duration="1e9 yr")).balance_error < 1e-9

@@ -28,6 +28,7 @@ class Equations:
         conductance = case.De * case.face / case.path
         self.flow = np.minimum(case.flow, _SINK * conductance)
         self.conductance = 1 / (1 / conductance + 1 / self.flow)
+        self._nearly_sealed = (self.flow < 1e-4 * conductance).any()
         self._parents = [np.flatnonzero(row) for row in case.chain.branching]
         self._isotopes = case.chain.isotopes
         self._saturated = {
@@ -56,7 +57,10 @@ class Equations:
             scale = 1 / (step * case.De[index])
             storage = capacity * ((1 + decays[index]) * scale)
             storage[-1] += self.flow[index] / case.De[index]
-            concentration = self.mesh.solve(storage, supply[NODES] * scale)
+            load = supply[NODES] * scale
+            concentration = self.mesh.solve(storage, load)
+            if self._nearly_sealed:
+                concentration = _balanced(concentration, storage, load)
             own = state[index]
             np.multiply(concentration, capacity, out=own[NODES])
             own[WHOLE_GLASS] = supply[WHOLE_GLASS] / (1 + decays[index])
@@ -123,3 +127,9 @@ class Equations:
             part = self.mesh.samples(changed)
             above[:, changed] = part.solve(storage.take(changed, 1) + _PIN * trial, load.take(changed, 1))
         return np.maximum(above, 0.0) * (_PIN * saturated)
+
+
+def _balanced(concentration: np.ndarray, storage: np.ndarray, load: np.ndarray) -> np.ndarray:
+    """Put back what round-off lost. With hardly any outflow, long steps make the equations nearly singular."""
+    missing, sizes = (load - storage * concentration).sum(axis=0), np.abs(concentration)
+    return concentration + sizes * (missing / ((storage * sizes).sum(axis=0) + 1e-300))

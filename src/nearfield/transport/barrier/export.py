@@ -100,9 +100,12 @@ class ExportedCase:
     def Kd(self, nuclide: ExportedNuclide) -> np.ndarray:
         return distribution_coefficient(nuclide.alpha, nuclide.porosity, self.dry_density)
 
-    def reaction_rate(self, nuclide: ExportedNuclide) -> np.ndarray:
-        """Return the constant of OpenGeoSys's first-order reaction that is the nuclide's decay."""
-        return nuclide.decay
+    def stoichiometry(self, parent: ExportedNuclide) -> list[float]:
+        """Return a decay for OpenGeoSys, which applies the daughter's retardation to the parent's concentration."""
+        return [
+            -1 if each is parent else parent.daughters.get(each.name, 0) * parent.alpha[0] / each.alpha[0]
+            for each in self.nuclides
+        ]
 
     @cached_property
     def draws(self) -> list[tuple[str, str, Any, str, str, str]]:

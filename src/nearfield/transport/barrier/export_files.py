@@ -29,27 +29,20 @@ class _StatedMedium(NamedTuple):
 
 def program_files(case: ExportedCase) -> dict[str, str | pd.DataFrame]:
     """Return each file's content by its name."""
-    table = case.table
+    table, chained = case.table, any(each.daughters for each in case.nuclides)
     files: dict[str, str | pd.DataFrame] = {
         "parameters.csv": table,
         "goldsim.csv": table[table["program"].isin(["GoldSim", "all"])].drop(columns="program"),
-        "opengeosys.xml": _opengeosys("opengeosys.xml", case),
+        "opengeosys.xml": _render("opengeosys.xml", case, chained=chained),
     }
-    if any(each.daughters for each in case.nuclides):
-        files["opengeosys_decay.xml"] = _opengeosys("opengeosys_decay.xml", case)
+    if chained:
+        files["opengeosys_decay.xml"] = _render("opengeosys_decay.xml", case)
     if case.parameters.uncertain and case.parameters.count:
         files["samples.csv"] = case.samples
     for each in case.nuclides:
         stem = f"phreeqc/{each.name}" if len(case.nuclides) > 1 else "phreeqc"
         files[f"{stem}.pqi"], files[f"{stem}_expected.csv"] = _phreeqc(case, each)
     return files
-
-
-def _opengeosys(template: str, case: ExportedCase) -> str:
-    names = [each.name for each in case.nuclides]
-    reactions = [[-1 if name == each.name else each.daughters.get(name, 0) for name in names] for each in case.nuclides]
-    chained = any(each.daughters for each in case.nuclides)
-    return _render(template, case, reactions=reactions, chained=chained)
 
 
 def _phreeqc(case: ExportedCase, nuclide: ExportedNuclide) -> tuple[str, pd.DataFrame]:

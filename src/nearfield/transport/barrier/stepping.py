@@ -10,6 +10,9 @@ from nearfield.transport.barrier.equations import NODES, OUTFLOW, WHOLE_GLASS, E
 ORDER = 4
 # The formula of this order is stable while steps grow by less than 1.28.
 _MOST_GROWTH = 1.25
+# A step's error over its distance from the extrapolation, for even steps. After a cut in the step the formula would
+# give less, but only for a smooth solution, and a cut often means a kink.
+_ERROR_CONSTANT = 0.1
 # Beyond this, under 1e-12 of a nuclide gets through, and no effort is spent on its digits.
 _MOST_LENGTHS = 28.0
 
@@ -81,7 +84,7 @@ def integrate(case: Case, elements: int, effort: Effort, with_places: bool = Fal
         dissolved = case.glass_dissolved(np.vstack([then, times]))
         known[:, 0] += np.einsum("ks,kns->ns", weights * (dissolved[0] - dissolved[1:]), past[:, :, WHOLE_GLASS])
         state = equations.solve(known, reach, guess, 1 - dissolved[0])
-        error = errors.of(state, guess, 1 - dissolved[0]) * reach / (then - oldest)
+        error = _ERROR_CONSTANT * errors.of(state, guess, 1 - dissolved[0])
         good = (error <= 1) | (step <= shortest)
         errors.accept(good)
         past[times.argmin(axis=0)[good], :, :, samples[good]] = state.transpose(2, 0, 1)[good]
