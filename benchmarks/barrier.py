@@ -112,15 +112,11 @@ def main() -> None:
     differences = (ours.head(count)[theirs.columns] / theirs[theirs > LEAST_COMPARED] - 1).abs()
     print(f"8 nuclides: {seconds:.1f} s ({processor:.1f} s of processor time)")
     print(f"BDF: {peer_seconds / count:.2f} s a sample ({peer_processor / count:.2f} s of processor time)")
-    print(
-        f"Ratio {peer_seconds / count * SAMPLES / seconds:.0f}; peaks differ by {differences.max(axis=None):.2%} at most"
-    )
+    print(f"Ratio {peer_seconds / count * SAMPLES / seconds:.0f}; peaks within {differences.max(axis=None):.2%}")
     seconds, processor, ours = command_line(thirty_nuclides())
     nuclides = sum(name.endswith("peak (mol/yr)") for name in ours) - 1
     memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
-    print(
-        f"{nuclides} nuclides: {seconds:.1f} s ({processor:.1f} s of processor time); largest {memory:.2f} GB"
-    )
+    print(f"{nuclides} nuclides: {seconds:.1f} s ({processor:.1f} s of processor time); largest {memory:.2f} GB")
 
 
 if __name__ == "__main__":

@@ -248,7 +248,7 @@ def test_a_short_burst_late_in_a_long_period_is_not_stepped_over():
     schedule = [{"rate": "0 g/m2/d", "lasts": "1e6 yr"}, {"rate": "1 g/m2/d"}]
     glass = GLASS | {"rate": None, "schedule": schedule, "mass_range": ["365 kg", "366 kg"]}
     file = iodine(glass, duration="1e9 yr", buffer=SLAB | {"thickness": "0.05 m"})
-    assert_allclose(barrier(file, samples=3).peaks[["peak (mol/yr)", "lower (mol/yr)"]], 0.01, rtol=5e-3)
+    assert_allclose(barrier(file, samples=3).peaks[["peak (mol/yr)", "lower (mol/yr)"]], 0.01 / 2 ** (1 / 15.7), rtol=5e-3)
 
 
 def test_no_atom_is_lost_to_round_off_in_a_nearly_sealed_buffer():

@@ -21,11 +21,15 @@ FORWARD_RATE = (
     "temperature: in a repository the rate soon falls by orders of magnitude. The area must include the cracks, which "
     "can make it many times the block's outer surface."
 )
+NO_REPOSITORY_RATE = (
+    "A VHT or PCT result ranks glasses in a short, hot, closed test, and is not a repository rate. State a rate, or "
+    "fit a model to rates that were measured against pH and temperature."
+)
 _DURABILITY_TEST = re.compile(r"vht|pct|vapou?r.?hydration|product.?consistency|c.?(1285|1663)", re.IGNORECASE)
 _LOGARITHM = re.compile(r"(?<![a-z])(log ?10|log|lg|ln)(?![a-z])", re.IGNORECASE)
 _RATE_IN_NAME = re.compile(r"(?<![a-z])([mµuk]?g)[ _/](c?m)\^?[2²][ _/·]?([a-z]+)\W*$", re.IGNORECASE)
 _PH = re.compile(r"(?<![A-Za-z])(pH|ph(?![a-z])|PH(?![A-Z]))")
-_TEMPERATURE = re.compile(r"(?:T|.*?temp[a-z]*)(?:[ _/,]+(?:deg|°)?([CK]))?", re.IGNORECASE)
+_TEMPERATURE = re.compile(r"(?:(?-i:T)|.*?temp[a-z]*)(?:[ _/,]+(?:deg|°)?([CK]))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class RateModel:
         elif predicted["note"]:
             self.parameters.warn(f"The model of the glass notes: {predicted['note']}.")
         values = predicted[["predicted", "lower", "upper"]].to_numpy(float)
-        interval = Interval(*self._as_rates(np.where(np.isnan(values), values[0], values), glass.model_unit))
+        interval = Interval(*self.as_rates(np.where(np.isnan(values), values[0], values), glass.model_unit))
         if interval.lower <= 0:
             raise InputError(f"{self.name}: the interval of its rate reaches zero. Fit the rate with `log`.")
         return interval
@@ -86,6 +90,7 @@ class RateModel:
                     row[header] = float(convert(self._given("temperature", kelvin), "K", unit))
         if blind := [name for name in ("pH", "temperature") if name not in found]:
             cause = f"{self.name} knows no {' or '.join(blind)}, so its rate holds only for its own tests."
+            cause += " If those were VHT or PCT, it is not a repository rate at all."
             self.objection(glass, "other conditions", cause)
         return row
 
@@ -94,7 +99,7 @@ class RateModel:
             raise InputError(f"{self.name} needs the {key} at the glass. Give {key} under [source.glass].")
         return value
 
-    def _as_rates(self, values: np.ndarray, stated_unit: str | None) -> np.ndarray:
+    def as_rates(self, values: np.ndarray, stated_unit: str | None) -> np.ndarray:
         """The table's own column may have been a logarithm, with its unit in brackets or at the end of its name."""
         target = self.model.target
         logarithm = _LOGARITHM.search(f"{stated_unit or ''} {target.title}")
@@ -113,7 +118,7 @@ class RateModel:
             rates = [convert(values, unit, "kg/m^2/s") for unit in units]
         except InputError:
             raise InputError(
-                f"{self.name}: predicts {target.title}, which is no rate per area, such as g/m²/d."
+                f"{self.name}: predicts {target.title}, which is not in g/m²/d. {NO_REPOSITORY_RATE}"
             ) from None
         if not np.allclose(rates[0], rates[-1], atol=0):
             raise InputError(f"{self.name}: predicts {target.title}, and model_unit says otherwise. Remove model_unit.")
@@ -124,11 +129,9 @@ def modelled_rate(site: Site, glass: Glass, name: str, stage: str, parameters: P
     """Return draws of the rate, in kg/m²/s, that the model `name` gives this glass."""
     model = load_model(parameters.locate(name))
     if _DURABILITY_TEST.search(model.target.title):
-        raise InputError(
-            f"{name}: predicts {model.target.title}. A VHT or PCT result ranks glasses in a short, hot, closed test, "
-            "and is not a repository rate. State a rate, or fit a model to rates measured against pH and temperature."
-        )
+        raise InputError(f"{name}: predicts {model.target.title}. {NO_REPOSITORY_RATE}")
     rate = RateModel(name, model, parameters)
+    rate.as_rates(np.ones(1), glass.model_unit)  # What predicts no rate is refused before its inputs are asked for.
     interval = rate.predict(site, glass)
     parameters.say(f"The {stage}'s rate is from the model {name}: {interval.times(IN_RATE_UNIT).text('g/m²/d')}.")
     for sentence in (FORWARD_RATE, *model.cautions):
