@@ -11,7 +11,7 @@ import tomli_w
 from numpy.testing import assert_allclose
 
 from nearfield import InputError, barrier, export, fit_cell, fit_table
-from nearfield.transport.barrier.exact import Release
+from nearfield.transport.barrier.exact import ExactRelease
 from nearfield.transport.barrier.nuclides import find_nuclide
 from nearfield.transport.cell.simulation import simulate_cells
 
@@ -58,7 +58,9 @@ def test_one_nuclide_of_an_inventory_matches_the_exact_solver(nuclide, Kd, buffe
     result = barrier(case({nuclide: "2 mol"}, elements, source={"volume": "0.1 m3"}, **shared))
     peak = exact.estimates["peak_rate"].value * YEAR
     assert_allclose(result.peaks["peak (mol/yr)"], peak, rtol=2e-3)
-    curve = Release(exact.barrier, 1e-10, 0.4 + 1600 * Kd).rate(result.release["time (yr)"].to_numpy() * YEAR) * YEAR
+    curve = (
+        ExactRelease(exact.barrier, 1e-10, 0.4 + 1600 * Kd).rate(result.release["time (yr)"].to_numpy() * YEAR) * YEAR
+    )
     assert_allclose(result.release["rate (mol/yr)"], curve, rtol=5e-3, atol=1e-4 * peak)
     assert_allclose(result.whereabouts["released (mol)"].iloc[-1], exact.estimates["released"].value, rtol=3e-3)
 
@@ -248,7 +250,9 @@ def test_a_short_burst_late_in_a_long_period_is_not_stepped_over():
     schedule = [{"rate": "0 g/m2/d", "lasts": "1e6 yr"}, {"rate": "1 g/m2/d"}]
     glass = GLASS | {"rate": None, "schedule": schedule, "mass_range": ["365 kg", "366 kg"]}
     file = iodine(glass, duration="1e9 yr", buffer=SLAB | {"thickness": "0.05 m"})
-    assert_allclose(barrier(file, samples=3).peaks[["peak (mol/yr)", "lower (mol/yr)"]], 0.01 / 2 ** (1 / 15.7), rtol=5e-3)
+    assert_allclose(
+        barrier(file, samples=3).peaks[["peak (mol/yr)", "lower (mol/yr)"]], 0.01 / 2 ** (1 / 15.7), rtol=5e-3
+    )
 
 
 def test_no_atom_is_lost_to_round_off_in_a_nearly_sealed_buffer():

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.special import erfc
 
 from nearfield.tables import read_toml
-from nearfield.transport.barrier.exact import Release
+from nearfield.transport.barrier.exact import ExactRelease
 from nearfield.transport.barrier.file import Barrier
 
 YEAR = 365.25 * 86400
@@ -23,7 +23,7 @@ def release(source, decay_lengths=1e-6, outer=None):
         "outer": outer or {"boundary": "zero"},
         "transport": {"De": f"{DE} m2/s", "Kd": "0 m3/kg"},
     }
-    return Release(read_toml(settings, Barrier), DE, ALPHA)
+    return ExactRelease(read_toml(settings, Barrier), DE, ALPHA)
 
 
 @pytest.mark.parametrize("lengths", [1.0, 10.0, 27.0])

@@ -51,10 +51,10 @@ def barrier(
             result = assess(read.barriers, read.in_buffer, read.parameters, level)
         else:
             result = assess_inventory(read.file, read.case, read.parameters, level)
-        for warning in result.warnings:
-            warn(warning)
-        if out is not None:
-            _write_report(result, out, [settings, *read.parameters.files])
+    for warning in result.warnings:
+        warn(warning)
+    if out is not None:
+        _write_report(result, out, [settings, *read.parameters.files])
     return result
 
 

@@ -16,14 +16,14 @@ from nearfield.transport.barrier.case import Case
 from nearfield.transport.barrier.file import AnyKeys, Barrier, Element, Repository, Site, Stage
 from nearfield.transport.barrier.nuclides import Nuclide
 from nearfield.transport.barrier.one_nuclide import barrier_samples
-from nearfield.transport.barrier.ranges import Parameters
+from nearfield.transport.barrier.ranges import BarrierInputs
 
 
 @dataclass(frozen=True)
 class OneNuclide:
     barriers: list[Barrier]
     in_buffer: InBuffer
-    parameters: Parameters
+    parameters: BarrierInputs
     total_porosity: float
 
 
@@ -31,13 +31,13 @@ class OneNuclide:
 class WholeInventory:
     file: Repository
     case: Case
-    parameters: Parameters
+    parameters: BarrierInputs
     total_porosity: float
 
 
 def read_barrier(settings: TomlSource, samples: int, seed: int) -> OneNuclide | WholeInventory:
     """Return a barrier file of either kind, with its stated values and samples of all that is uncertain."""
-    parameters = Parameters(samples, seed, Path() if isinstance(settings, Mapping) else Path(settings).parent)
+    parameters = BarrierInputs(samples, seed, Path() if isinstance(settings, Mapping) else Path(settings).parent)
     keys = read_toml(settings, AnyKeys).model_fields_set
     if "nuclide" not in keys and keys & {"inventory", "elements"}:
         return _whole_inventory(read_toml(settings, Repository), parameters)
@@ -49,7 +49,7 @@ def read_barrier(settings: TomlSource, samples: int, seed: int) -> OneNuclide | 
     return OneNuclide(barriers, in_buffer, parameters, total_porosity(barrier))
 
 
-def _whole_inventory(file: Repository, parameters: Parameters) -> WholeInventory:
+def _whole_inventory(file: Repository, parameters: BarrierInputs) -> WholeInventory:
     def in_buffer(nuclide: Nuclide, element: Element) -> InBuffer:
         section = f"elements.{nuclide.element}"
         tracer = Tracer(nuclide.name, element.species, f"under [{section}]")
@@ -64,7 +64,7 @@ def _whole_inventory(file: Repository, parameters: Parameters) -> WholeInventory
     return WholeInventory(file, case, parameters, total_porosity(file))
 
 
-def _list_unused_ranges(site: Site, parameters: Parameters) -> None:
+def _list_unused_ranges(site: Site, parameters: BarrierInputs) -> None:
     for key in site.ends:
         if key.replace("_", " ") not in parameters.inputs:
             parameters.warn(f"{key}_range is not used: no model in this file depends on {key}.")

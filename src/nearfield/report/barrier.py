@@ -10,7 +10,7 @@ from nearfield.report.style import COLOURS
 from nearfield.transport.barrier import one_nuclide, whole_inventory
 from nearfield.transport.barrier.file import Barrier, Site
 from nearfield.transport.barrier.one_nuclide import BREAKTHROUGH, Assessment
-from nearfield.transport.barrier.ranges import Parameters
+from nearfield.transport.barrier.ranges import BarrierInputs
 from nearfield.transport.barrier.runs import PLACES
 from nearfield.transport.barrier.whole_inventory import InventoryRelease
 from nearfield.transport.clay_body import YEAR
@@ -130,7 +130,7 @@ def _uncertainty(ranking: pd.DataFrame, samples: pd.DataFrame, headline: str, le
     return [Section("What matters most", [*blocks, Listing("samples", "The samples", samples, folded=True)])]
 
 
-def _inputs(parameters: Parameters) -> list[Block]:
+def _inputs(parameters: BarrierInputs) -> list[Block]:
     return [*parameters.origin, Listing("inputs", "Every input, with its range", parameters.table, folded=True)]
 
 

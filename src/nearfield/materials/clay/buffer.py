@@ -16,7 +16,7 @@ from nearfield.model.model import Model
 from nearfield.tables import convert, read_table, split_header
 from nearfield.transport.barrier.assembly import InBuffer
 from nearfield.transport.barrier.file import Element, Site, Transport
-from nearfield.transport.barrier.ranges import STATED_LEVEL, Drawn, Parameters
+from nearfield.transport.barrier.ranges import STATED_LEVEL, BarrierInputs, Drawn
 from nearfield.transport.intervals import Interval
 from nearfield.transport.saved_fit import load_fit
 
@@ -40,7 +40,7 @@ class BufferSampler:
     site: Site
     transport: Transport
     tracer: Tracer
-    parameters: Parameters
+    parameters: BarrierInputs
     section: str
     element: str | None = None
 

@@ -10,8 +10,8 @@ from nearfield.errors import InputError
 from nearfield.materials.saved import load_model
 from nearfield.model.model import Model
 from nearfield.tables import convert, read_table, split_header
-from nearfield.transport.barrier.file import Glass, Site
-from nearfield.transport.barrier.ranges import STATED_LEVEL, Parameters
+from nearfield.transport.barrier.file import Site, WasteGlass
+from nearfield.transport.barrier.ranges import STATED_LEVEL, BarrierInputs
 from nearfield.transport.clay_body import DAY
 from nearfield.transport.intervals import Interval
 
@@ -38,9 +38,9 @@ class RateModel:
 
     name: str
     model: Model
-    parameters: Parameters
+    parameters: BarrierInputs
 
-    def predict(self, site: Site, glass: Glass) -> Interval:
+    def predict(self, site: Site, glass: WasteGlass) -> Interval:
         """Return the rate in kg/m²/s, with its interval for a new measurement."""
         row = glass.composition | self._conditions(site, glass) | glass.inputs
         table = replace(read_table(pd.DataFrame([{"glass": "waste"} | row])), name="[source.glass], as a row")
@@ -63,14 +63,14 @@ class RateModel:
             raise InputError(f"{self.name}: the interval of its rate reaches zero. Fit the rate with `log`.")
         return interval
 
-    def objection(self, glass: Glass, words: str, cause: str) -> None:
+    def objection(self, glass: WasteGlass, words: str, cause: str) -> None:
         if words not in glass.accept:
             raise InputError(
                 f'{cause} Correct that or, to go on all the same, add accept = ["{words}"] to [source.glass].'
             )
         self.parameters.warn(f"{cause} The file accepts this, and nothing is corrected for it.")
 
-    def _conditions(self, site: Site, glass: Glass) -> dict[str, float]:
+    def _conditions(self, site: Site, glass: WasteGlass) -> dict[str, float]:
         """Return the pH and the temperature under the model's own headers, in its own units."""
         pH, kelvin = site.pH if glass.pH is None else glass.pH, glass.temperature or site.temperature
         row, found = {}, set()
@@ -125,7 +125,7 @@ class RateModel:
         return rates[0]
 
 
-def modelled_rate(site: Site, glass: Glass, name: str, stage: str, parameters: Parameters) -> np.ndarray:
+def modelled_rate(site: Site, glass: WasteGlass, name: str, stage: str, parameters: BarrierInputs) -> np.ndarray:
     """Return draws of the rate, in kg/m²/s, that the model `name` gives this glass."""
     model = load_model(parameters.locate(name))
     if _DURABILITY_TEST.search(model.target.title):

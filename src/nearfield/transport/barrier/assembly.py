@@ -11,7 +11,7 @@ from nearfield.transport.barrier.case import Case
 from nearfield.transport.barrier.file import Buffer, Element, Repository, Stage
 from nearfield.transport.barrier.inventory import read_dose_factors, read_half_lives, read_inventory
 from nearfield.transport.barrier.nuclides import Chain, Nuclide, descendants, find_nuclide, long_lived_daughters
-from nearfield.transport.barrier.ranges import Parameters, sample_of
+from nearfield.transport.barrier.ranges import BarrierInputs, sample_of
 from nearfield.transport.clay_body import YEAR
 from nearfield.transport.intervals import Interval
 
@@ -29,7 +29,7 @@ class InBuffer(NamedTuple):
 
 def assemble(
     file: Repository,
-    parameters: Parameters,
+    parameters: BarrierInputs,
     in_buffer: Callable[[Nuclide, Element], InBuffer],
     modelled_rate: Callable[[Stage, str], np.ndarray],
 ) -> Case:
@@ -75,7 +75,7 @@ def assemble(
     )
 
 
-def buffer_samples(buffer: Buffer, parameters: Parameters) -> list[Buffer]:
+def buffer_samples(buffer: Buffer, parameters: BarrierInputs) -> list[Buffer]:
     draws = parameters.all_of(buffer, "buffer")
     buffers = [sample_of(buffer, draws, index) for index in range(parameters.count + 1)]
     if any(each.path <= 0 for each in buffers):
@@ -84,7 +84,7 @@ def buffer_samples(buffer: Buffer, parameters: Parameters) -> list[Buffer]:
 
 
 def _followed_amounts(
-    file: Repository, parameters: Parameters, half_lives: dict[str, Interval]
+    file: Repository, parameters: BarrierInputs, half_lives: dict[str, Interval]
 ) -> dict[str, np.ndarray]:
     """Return the moles at time zero. A short-lived nuclide's atoms count as its long-lived daughter's."""
     if not isinstance(file.inventory, dict | str):
@@ -116,7 +116,7 @@ def _followed_amounts(
     return amounts
 
 
-def _check_elements(file: Repository, chain: Chain, given: list[str], parameters: Parameters) -> None:
+def _check_elements(file: Repository, chain: Chain, given: list[str], parameters: BarrierInputs) -> None:
     if len(chain.names) > MOST_NUCLIDES:
         raise InputError(f"With its daughters the inventory has over {MOST_NUCLIDES} nuclides. Leave some out.")
     missing = []
@@ -130,7 +130,7 @@ def _check_elements(file: Repository, chain: Chain, given: list[str], parameters
         parameters.say(f"Not used, as no nuclide belongs to them: the sections of {', '.join(unused)}.")
 
 
-def _at_source(file: Repository, nuclide: Nuclide, element: Element, parameters: Parameters) -> list[np.ndarray]:
+def _at_source(file: Repository, nuclide: Nuclide, element: Element, parameters: BarrierInputs) -> list[np.ndarray]:
     """Return an element's solubility in mol/m³, and the fraction of it that is free when the canister fails."""
     symbol, solubility, instant = nuclide.element, parameters.fixed(math.inf), parameters.fixed(1)
     if element.solubility:
@@ -149,7 +149,7 @@ def _at_source(file: Repository, nuclide: Nuclide, element: Element, parameters:
 
 
 def _glass(
-    file: Repository, parameters: Parameters, modelled_rate: Callable[[Stage, str], np.ndarray]
+    file: Repository, parameters: BarrierInputs, modelled_rate: Callable[[Stage, str], np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
     if not (glass := file.source.glass):
         return np.zeros((0, parameters.count + 1)), np.zeros((0, parameters.count + 1))
@@ -162,7 +162,7 @@ def _glass(
     return np.array(rates) * area_per_mass, np.array(stages)
 
 
-def _dose_factors(file: Repository, chain: Chain, parameters: Parameters) -> np.ndarray:
+def _dose_factors(file: Repository, chain: Chain, parameters: BarrierInputs) -> np.ndarray:
     """Return Sv/Bq. The factor of a short-lived daughter adds to its parent's, with which it is in equilibrium."""
     given, used = read_dose_factors(file.dose_factors), set()
     factors = np.zeros((len(chain.names), parameters.count + 1))

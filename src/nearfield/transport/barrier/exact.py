@@ -15,24 +15,24 @@ MOST_DECAY_LENGTHS = 28.0
 
 
 @dataclass(frozen=True)
-class _Stage:
+class _SourcePeriod:
     start: float
     diffusion: Diffusion
     state: np.ndarray
 
 
-class Release:
+class ExactRelease:
     """What leaves the buffer, for one De and α. The source is saturated until `solid_lasts`, and then runs down."""
 
     def __init__(self, barrier: Barrier, De: float, alpha: float) -> None:
         self.barrier, self.stack = barrier, barrier.buffer.stack(De, alpha, BUFFER_ELEMENTS)
         self.decay_lengths = math.sqrt(barrier.decay * self.stack.crossing_time)
         outer = Reservoir(volume=0.0, flow=barrier.outer.flow) if barrier.outer.flow else Reservoir()
-        self._stages: list[_Stage] = []
+        self._stages: list[_SourcePeriod] = []
         self.solid_lasts = 0.0
         if math.isfinite(barrier.highest_concentration):
             saturated = Diffusion(self.stack, Reservoir(barrier.highest_concentration), outer, barrier.decay)
-            self._stages.append(_Stage(0.0, saturated, saturated.start()))
+            self._stages.append(_SourcePeriod(0.0, saturated, saturated.start()))
             self.solid_lasts = self._when_dissolved(saturated)
         if barrier.source.inventory and math.isfinite(self.solid_lasts):
             draining = Diffusion(self.stack, Reservoir(volume=barrier.source.volume), outer, barrier.decay)
@@ -40,7 +40,7 @@ class Release:
             profile[0] = barrier.source.inventory.value / draining.capacity[0]
             if self.solid_lasts:
                 profile = saturated.profile(saturated.start(), self.solid_lasts)
-            self._stages.append(_Stage(self.solid_lasts, draining, draining.state(profile)))
+            self._stages.append(_SourcePeriod(self.solid_lasts, draining, draining.state(profile)))
 
     @property
     def resolved(self) -> bool:

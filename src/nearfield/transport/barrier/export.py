@@ -12,7 +12,7 @@ from nearfield.transport.amounts import Concentration
 from nearfield.transport.barrier.assembly import InBuffer
 from nearfield.transport.barrier.case import Case
 from nearfield.transport.barrier.file import Barrier, NuclideSource, Repository
-from nearfield.transport.barrier.ranges import STATED_LEVEL, Parameters
+from nearfield.transport.barrier.ranges import STATED_LEVEL, BarrierInputs
 from nearfield.transport.clay_body import YEAR, distribution_coefficient
 from nearfield.transport.intervals import quantiles
 
@@ -54,13 +54,13 @@ class ExportedCase:
     """`Dw` is the diffusivity in free water that GoldSim's others refer to."""
 
     nuclides: list[ExportedNuclide]
-    parameters: Parameters
+    parameters: BarrierInputs
     total_porosity: float
     Dw: float
 
     @classmethod
     def of_one_nuclide(
-        cls, barriers: list[Barrier], in_buffer: InBuffer, parameters: Parameters, total_porosity: float
+        cls, barriers: list[Barrier], in_buffer: InBuffer, parameters: BarrierInputs, total_porosity: float
     ) -> "ExportedCase":
         barrier, decay = barriers[0], np.array([each.decay for each in barriers])
         limits = np.array([each.highest_concentration if each.source.solubility else math.inf for each in barriers])
@@ -70,7 +70,7 @@ class ExportedCase:
 
     @classmethod
     def of_inventory(
-        cls, file: Repository, case: Case, parameters: Parameters, total_porosity: float
+        cls, file: Repository, case: Case, parameters: BarrierInputs, total_porosity: float
     ) -> "ExportedCase":
         nuclides = []
         for row, each in enumerate(case.chain.nuclides):

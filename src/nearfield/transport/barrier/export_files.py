@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from nearfield.transport.barrier.exact import Release
+from nearfield.transport.barrier.exact import ExactRelease
 from nearfield.transport.barrier.export import ExportedCase, ExportedNuclide
 from nearfield.transport.clay_body import FASTEST_DE, YEAR
 
@@ -50,7 +50,7 @@ def _phreeqc(case: ExportedCase, nuclide: ExportedNuclide) -> tuple[str, pd.Data
     draws = (nuclide.De, nuclide.alpha, nuclide.porosity, nuclide.Dp, nuclide.retardation, case.Kd(nuclide))
     barrier, medium = nuclide.alone, _StatedMedium(*(float(each[0]) for each in draws))
     release, buffer, concentration = (
-        Release(barrier, medium.De, medium.alpha),
+        ExactRelease(barrier, medium.De, medium.alpha),
         barrier.buffer,
         barrier.highest_concentration,
     )

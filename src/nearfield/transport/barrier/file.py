@@ -147,7 +147,7 @@ class Stage(Ranged):
     lasts: Duration | None = None
 
 
-class Glass(Stage):
+class WasteGlass(Stage):
     """With a `schedule`, the stages follow each other. The keys after it are what a model of the rate is given."""
 
     mass: Annotated[float, Quantity("kg"), Field(gt=0)]
@@ -187,7 +187,7 @@ class Canister(Ranged):
 
     failure: Annotated[float, Quantity("s"), Field(ge=0)] = 0.0
     volume: Water = 0.0
-    glass: Glass | None = None
+    glass: WasteGlass | None = None
 
 
 class Element(Transport):

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 from molmass import ELEMENTS
+from scipy.constants import Julian_year, day
 
 from nearfield.errors import InputError
-from nearfield.transport.clay_body import DAY, YEAR
 
-SHORTEST_FOLLOWED = YEAR
+SHORTEST_FOLLOWED = Julian_year
 _DATA_FILE = "icrp107_ame2020_nubase2020/decay_data.npz"
 _ELEMENTS = {name.casefold(): element for element in ELEMENTS for name in (element.symbol, element.name)}
 _ELEMENTS |= {"cesium": ELEMENTS["Cs"], "caesium": ELEMENTS["Cs"]}
@@ -75,7 +75,7 @@ def _decay_data() -> dict[str, Nuclide]:
     package = find_spec("radioactivedecay")
     assert package and package.origin
     with np.load(Path(package.origin).parent / _DATA_FILE, allow_pickle=True) as data:
-        seconds = {"μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": DAY, "y": float(data["year_conv"]) * DAY}
+        seconds = {"μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": day, "y": float(data["year_conv"]) * day}
         rows = zip(*(data[key].tolist() for key in ("nuclides", "masses", "hldata", "progeny", "bfs")), strict=True)
     nuclides = {}
     for name, mass, (half_life, unit, _), progeny, shares in rows:

@@ -12,10 +12,10 @@ from nearfield.errors import InputError
 from nearfield.parallel import run_tasks
 from nearfield.results import Result
 from nearfield.transport.barrier.assembly import InBuffer, buffer_samples
-from nearfield.transport.barrier.exact import MOST_DECAY_LENGTHS, Release
+from nearfield.transport.barrier.exact import MOST_DECAY_LENGTHS, ExactRelease
 from nearfield.transport.barrier.file import Barrier
 from nearfield.transport.barrier.nuclides import Chain, Nuclide, find_nuclide
-from nearfield.transport.barrier.ranges import Parameters, sample_of
+from nearfield.transport.barrier.ranges import BarrierInputs, sample_of
 from nearfield.transport.barrier.ranking import leading_inputs, rank_inputs
 from nearfield.transport.clay_body import YEAR
 from nearfield.transport.intervals import Interval, quantiles
@@ -37,7 +37,7 @@ class Assessment(Result):
     """
 
     barrier: Barrier
-    parameters: Parameters
+    parameters: BarrierInputs
     level: float
     estimates: dict[str, Interval]
     curve: pd.DataFrame
@@ -114,7 +114,7 @@ def known_nuclide(barrier: Barrier) -> Nuclide | None:
         return None
 
 
-def barrier_samples(barrier: Barrier, parameters: Parameters) -> list[Barrier]:
+def barrier_samples(barrier: Barrier, parameters: BarrierInputs) -> list[Barrier]:
     """Return the barrier as stated, and then as each sample has it."""
     source, outer = parameters.all_of(barrier.source, "source"), parameters.all_of(barrier.outer, "outer")
     own = {"half_life": parameters.of(barrier, "half_life")} if barrier.half_life else {}
@@ -126,7 +126,7 @@ def barrier_samples(barrier: Barrier, parameters: Parameters) -> list[Barrier]:
     ]
 
 
-def assess(barriers: list[Barrier], in_buffer: InBuffer, parameters: Parameters, level: float) -> Assessment:
+def assess(barriers: list[Barrier], in_buffer: InBuffer, parameters: BarrierInputs, level: float) -> Assessment:
     """Return the release in each of `barrier_samples`, summed up as medians and bands."""
     barrier, count = barriers[0], parameters.count if parameters.uncertain else 0
     cases = list(zip(barriers, in_buffer.De, in_buffer.alpha, strict=True))[: count + 1]
@@ -161,11 +161,11 @@ def assess(barriers: list[Barrier], in_buffer: InBuffer, parameters: Parameters,
 
 
 def _run(cases: list[tuple[Barrier, float, float]], times: np.ndarray) -> list[tuple[Any, ...]]:
-    releases = (Release(*case) for case in cases)
+    releases = (ExactRelease(*case) for case in cases)
     return [(_figures(each), each.resolved, each.rate(times), each.released(times)) for each in releases]
 
 
-def _figures(release: Release) -> dict[str, float]:
+def _figures(release: ExactRelease) -> dict[str, float]:
     barrier = release.barrier
     end = min(release.settling_time, barrier.duration)
     peak = release.rate(np.geomspace(min(ARRIVAL * release.stack.crossing_time, end), end, 400)).max()

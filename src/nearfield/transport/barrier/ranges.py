@@ -99,7 +99,7 @@ class Drawn:
 
 
 @dataclass
-class Parameters:
+class BarrierInputs:
     """Draws each input, and records where it came from. In every array the stated value comes before the samples."""
 
     count: int
@@ -207,7 +207,7 @@ class Parameters:
 
 
 def sample_of(section: Section, draws: dict[str, np.ndarray], index: int) -> Section:
-    """Return the section with the values of one sample of `Parameters.all_of`."""
+    """Return the section with the values of one sample of `BarrierInputs.all_of`."""
     changes = {}
     for key in draws.keys() & section.ends.keys():
         stated, value = getattr(section, key), float(draws[key][index])

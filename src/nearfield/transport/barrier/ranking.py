@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from nearfield.transport.barrier.ranges import Drawn, Parameters
+from nearfield.transport.barrier.ranges import BarrierInputs, Drawn
 
 FEWEST_SAMPLES = 20
 RESAMPLES = 200
@@ -14,7 +14,7 @@ COLUMNS = ["peak of", "rank", "input", "rank correlation", "lower", "upper", "be
 
 
 def rank_inputs(
-    parameters: Parameters, peaks: dict[str, np.ndarray], level: float, can_move: Callable[[Drawn, str], bool]
+    parameters: BarrierInputs, peaks: dict[str, np.ndarray], level: float, can_move: Callable[[Drawn, str], bool]
 ) -> pd.DataFrame:
     """Return, for each peak, the inputs that can move it, strongest first.
 

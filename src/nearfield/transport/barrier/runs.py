@@ -1,18 +1,20 @@
-"""Running a case: its stated values finely, and its samples in batches. Rates are in mol/s, and times in seconds."""
+"""Running a case: its stated values finely, and its samples in batches. Rates are in mol/s, and times in seconds.
+
+Each worker imports this module, so it and those that it uses leave pandas and the file readers alone.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.constants import Avogadro
+from scipy.constants import Avogadro, Julian_year
 
 from nearfield.notices import stop_if_cancelled
 from nearfield.transport.barrier.case import Case
-from nearfield.transport.barrier.stepping import FOR_SAMPLES, FOR_STATED_VALUES, History, elements_needed, integrate
-from nearfield.transport.clay_body import YEAR
+from nearfield.transport.barrier.stepping import FOR_SAMPLES, FOR_STATED_VALUES, StepRecord, elements_needed, integrate
 
 PLACES = ("glass", "precipitate", "canister water", "buffer", "released", "decayed")
 CONTROLS = ("dissolution", "solubility", "diffusion", "decay")
-ONE_ATOM_A_YEAR = 1 / Avogadro / YEAR
+ONE_ATOM_A_YEAR = 1 / Avogadro / Julian_year
 _LEFT = PLACES.index("released")
 _NUDGE = 1.1
 # On a plateau, the peak's time is when the rate first comes this close to it.
@@ -105,7 +107,7 @@ def run_stated(case: Case, times: np.ndarray) -> StatedRun:
     return StatedRun(times, _rates(nudged, histories, since)[..., 0], peaks[:, 0], peak_times[:, 0], responses, places)
 
 
-def _rates(case: Case, histories: list[History], since_failure: np.ndarray) -> np.ndarray:
+def _rates(case: Case, histories: list[StepRecord], since_failure: np.ndarray) -> np.ndarray:
     rates = np.zeros((len(since_failure), *case.decay.shape))
     for family, history in zip(case.chain.families, histories, strict=True):
         rates[:, family] = history.at(np.maximum(since_failure, 0.0))
@@ -116,7 +118,7 @@ def _rates(case: Case, histories: list[History], since_failure: np.ndarray) -> n
     return np.concatenate([rates, totals], axis=1)
 
 
-def _peaks(case: Case, histories: list[History]) -> tuple[np.ndarray, np.ndarray]:
+def _peaks(case: Case, histories: list[StepRecord]) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's highest rate and its time. The search is closest around each nuclide's highest step."""
     probes = [np.geomspace(1e-8, 1, 130)[:, None] * case.open_time]
     for history in histories:

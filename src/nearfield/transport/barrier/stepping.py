@@ -32,11 +32,11 @@ class Effort:
 
 
 # benchmarks/barrier.py measures what these give.
-FOR_SAMPLES, FOR_STATED_VALUES = Effort(1, 4e-4, 40, 0.025), Effort(3, 4e-6, 150, 0.006)
+FOR_SAMPLES, FOR_STATED_VALUES = Effort(1, 8e-4, 40, 0.025), Effort(3, 4e-6, 150, 0.006)
 
 
 @dataclass(frozen=True)
-class History:
+class StepRecord:
     """Values after each step (first axis) of each sample (last axis). `times` count from the failure."""
 
     times: np.ndarray
@@ -62,7 +62,9 @@ def elements_needed(case: Case) -> int:
     return int(np.ceil(max(for_decay, 16 if case.precipitates_in_buffer else 6, min(2 * narrowness, 24))))
 
 
-def integrate(case: Case, elements: int, effort: Effort, with_places: bool = False) -> tuple[History, History | None]:
+def integrate(
+    case: Case, elements: int, effort: Effort, with_places: bool = False
+) -> tuple[StepRecord, StepRecord | None]:
     """Return the rates through the outer face and, if asked for, the amounts in each of `Equations.places`."""
     equations = Equations(case, elements * effort.refinement)
     state, samples = equations.start(), np.arange(len(case.failure))
@@ -152,9 +154,9 @@ def _lagrange(points: np.ndarray, at: np.ndarray) -> np.ndarray:
     return factors.prod(axis=1)
 
 
-def _accepted(clock: list[np.ndarray], values: list[np.ndarray]) -> History:
+def _accepted(clock: list[np.ndarray], values: list[np.ndarray]) -> StepRecord:
     """Move each sample's rejected steps, whose time is infinite, to the end."""
     times, stacked = np.array(clock), np.array(values)
     order = np.argsort(times, axis=0, kind="stable")
     spread = order.reshape(len(order), *[1] * (stacked.ndim - 2), -1)
-    return History(np.take_along_axis(times, order, axis=0), np.take_along_axis(stacked, spread, axis=0))
+    return StepRecord(np.take_along_axis(times, order, axis=0), np.take_along_axis(stacked, spread, axis=0))

@@ -12,7 +12,7 @@ from nearfield.parallel import run_tasks
 from nearfield.results import Result
 from nearfield.transport.barrier.case import Case
 from nearfield.transport.barrier.file import Repository
-from nearfield.transport.barrier.ranges import Drawn, Parameters
+from nearfield.transport.barrier.ranges import BarrierInputs, Drawn
 from nearfield.transport.barrier.ranking import leading_inputs, rank_inputs
 from nearfield.transport.barrier.release_tables import TOTALS, ReleaseTables
 from nearfield.transport.barrier.runs import PLACES, Outflow, StatedRun, report_times, run_samples, run_stated
@@ -33,7 +33,7 @@ class InventoryRelease(Result):
     """Tables in years. A value without a qualifier has every quantity at its stated value; bands are the samples'."""
 
     file: Repository
-    parameters: Parameters
+    parameters: BarrierInputs
     level: float
     peaks: pd.DataFrame
     total_peaks: pd.DataFrame
@@ -104,7 +104,7 @@ class InventoryRelease(Result):
         return self.peaks.filter([*shown, "time (yr)", "limited by"])
 
 
-def assess_inventory(file: Repository, case: Case, parameters: Parameters, level: float) -> InventoryRelease:
+def assess_inventory(file: Repository, case: Case, parameters: BarrierInputs, level: float) -> InventoryRelease:
     """Run the stated values and the samples, as tasks for whatever workers there are."""
     count, times = parameters.count if parameters.uncertain else 0, report_times(case)
     elements = [elements_needed(case.family(family)) for family in case.chain.families]
