@@ -9,7 +9,7 @@ from nearfield.models.fitting import Folds, errors, fit_copy, grouped_folds, hel
 
 # Shares above 1 let strong evidence reach 1 itself.
 SHARES = np.linspace(-0.3, 1.3, 33)
-FOLDS = 5
+FOLDS = 3
 
 
 class Shy(RegressorMixin, BaseEstimator):

@@ -11,9 +11,11 @@ from nearfield.models.start import Knowledge, Start
 from nearfield.notices import note, warn
 from nearfield.study.settings import Settings
 
-# Where the start is recognised, these others are enough. The rest cost time, and win weight only by luck.
-RIVALS, MOST_ROWS_OF_SMALL_TABLE = ["gp", "pqm"], 150
-LARGE_TABLE_RIVALS = [*RIVALS, "robust-trees", "lgbm-catb"]
+# Beside a recognised start these others are enough. On the shipped tables the rest took a third of the time, and
+# lowered the error by 2% at most.
+RIVALS = ["gp", "pqm"]
+# A table with more rows may know better than the user's own starting model, and be a compilation that needs the trees.
+MOST_ROWS_OF_AN_UPDATE = 150
 
 
 def needs_start(candidates: dict[str, Any], settings: Settings) -> bool:
@@ -35,8 +37,8 @@ def with_start(
     if start.recognised_:
         title = knowledge.quantities[start.which_[0]].title
         note(f"{data.target.name} follows the known {title}, so the model {name} starts from that.")
-        rivals = RIVALS if len(data) <= MOST_ROWS_OF_SMALL_TABLE else LARGE_TABLE_RIVALS
-        blended = [member for member in blended if member in rivals or candidates[member].baseline]
+        if not chosen or len(data) <= MOST_ROWS_OF_AN_UPDATE:
+            blended = [member for member in blended if member in RIVALS or candidates[member].baseline]
     elif chosen and not start.related_:
         warn(f"The model in `start_from` does not clearly follow {data.target.name} here, and may be of no help.")
     # A start that is unrelated to the table wins weight by luck: it cost up to 9% on tables of durability.
