@@ -33,7 +33,7 @@ LEAST_COMPARED = 1e-18
 CANISTER = tomllib.loads((files("nearfield.transport.barrier") / "canister.toml").read_text(encoding="utf-8"))
 # In mol. With their daughters and the canister's own, they make 30 nuclides.
 MORE = {"Cm-245": 0.01, "Am-243": 0.4, "Pu-239": 0.15, "Pu-240": 0.07, "Pu-242": 0.01, "U-238": 8}
-MORE |= {"Zr-93": 10, "Sn-126": 0.3}
+MORE |= {"Zr-93": 10, "Sn-126": 0.3, "Cs-137": 5}
 LIKE = {"Cm": "Am", "Pu": "Th", "Pa": "Np", "Ac": "Am", "Ra": "Cs", "Pb": "Cs", "Zr": "Th", "Nb": "U", "Sn": "U"}
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from scipy.constants import Avogadro
 
 from nearfield.errors import InputError
-from nearfield.notices import note
+from nearfield.notices import note, warn
 from nearfield.tables import Table, quantity, read_table, split_header
 from nearfield.transport.barrier.nuclides import Nuclide, find_nuclide
 from nearfield.transport.barrier.ranges import RANGE, check_range, pair
@@ -20,6 +20,7 @@ from nearfield.transport.intervals import Interval
 AGREEMENT = 0.15
 _NUCLIDE_HEADERS = re.compile(r"(radio)?(nuclide|isotope)s?( name)?", re.IGNORECASE)
 _ENDS = {"lower": r"\b(lower|low|min|minimum|p0?5)\b", "upper": r"\b(upper|high|max|maximum|p95)\b"}
+_NO_AMOUNT = re.compile(r"\b(sd|error|uncertainty|sigma|molar|atomic|specific)\b", re.IGNORECASE)
 _PER_PACKAGE = re.compile(r"\s*(/|per )\s*(canister|package|container)\b", re.IGNORECASE)
 
 
@@ -122,10 +123,13 @@ def _amount_columns(table: Table, names: str) -> dict[str, tuple[str, list[str]]
         unit = unit or next((word for word in re.split(r"[\s_]+", bare)[-1:] if _is_amount(f"1 {word}")), None)
         texts = [str(text) for text in table.text(column)]
         if unit and _is_amount(f"1 {unit}"):
-            texts = ["" if math.isnan(x) else f"{x!r} {unit}" for x in table.numbers(column).values.tolist()]
+            numbers, bounds = table.numbers(column)
+            texts = ["" if math.isnan(x) else f"{x!r} {unit}" for x in numbers.tolist()]
+            if bounds.any():
+                warn(f'{table.name}: each bound in "{column}" is taken as its value.', file=table.name, column=column)
         elif units and not unit:  # A table keeps its column of units only where they are of several kinds.
             texts = [text and f"{text} {each}" for text, each in zip(texts, table.text(units), strict=True)]
-        if any(map(_is_amount, texts)) and not re.search(r"\b(sd|error|uncertainty|sigma)\b", bare, re.IGNORECASE):
+        if any(map(_is_amount, texts)) and not _NO_AMOUNT.search(bare):
             amounts[column] = (role, texts)
         elif role != "value":
             raise table.error("states no unit of amount. Put one in its header, as in (mol).", column=column)

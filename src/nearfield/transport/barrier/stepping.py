@@ -1,11 +1,14 @@
 """A family of nuclides through time, by backward differences. Each sample keeps its own clock and step size."""
 
+from copy import copy
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from nearfield.transport.barrier.case import Case
 from nearfield.transport.barrier.equations import NODES, OUTFLOW, WHOLE_GLASS, Equations
+from nearfield.transport.barrier.mesh import Mesh
 
 ORDER = 4
 # The formula of this order is stable while steps grow by less than 1.28.
@@ -13,6 +16,8 @@ _MOST_GROWTH = 1.25
 # A step's error over its distance from the extrapolation, for even steps. After a cut in the step the formula would
 # give less, but only for a smooth solution, and a cut often means a kink.
 _ERROR_CONSTANT = 0.1
+# Interpolation needs a few steps even in a sample whose canister outlasts the period.
+_FEWEST_RECORDED = 20
 # Beyond this, under 1e-12 of a nuclide gets through, and no effort is spent on its digits.
 _MOST_LENGTHS = 28.0
 
@@ -66,40 +71,63 @@ def integrate(
     case: Case, elements: int, effort: Effort, with_places: bool = False
 ) -> tuple[StepRecord, StepRecord | None]:
     """Return the rates through the outer face and, if asked for, the amounts in each of `Equations.places`."""
-    equations = Equations(case, elements * effort.refinement)
-    state, samples = equations.start(), np.arange(len(case.failure))
-    errors = _Errors(equations, state, effort.tolerance)
-    longest = np.maximum(case.open_time, 1e-6 * case.duration) / effort.fewest_steps
-    fastest = np.maximum(case.decay, 1 / case.crossing_time).max(axis=0)
-    step = shortest = first = effort.tolerance * np.minimum(1 / fastest, longest)
-    least_step, source_changes = effort.least_step if case.precipitates_in_buffer else 0.0, case.source_changes
-    # The latest states are kept in no order: a new one replaces the oldest. Before the failure, nothing moved.
-    past, times, now = np.array([state] * (ORDER + 1)), -np.arange(ORDER + 1)[:, None] * step, np.zeros(len(samples))
-    clock, rates = [now], [state[:, OUTFLOW]]
-    places = [equations.places(state, 1 - now)] if with_places else []
-    # Samples that have finished go on, which costs less than setting them aside.
-    while (now <= case.open_time).any() or len(clock) < 20:
-        then, oldest = now + step, times.min(axis=0)
+    stepper, count = _Stepper(case, elements, effort), len(case.failure)
+    running, clock, rates, places = np.arange(count), [], [], []
+    state, times = stepper.past[0], stepper.now
+    while True:
+        clock.append(_widened(times, running, count, np.inf))
+        rates.append(_widened(state[:, OUTFLOW], running, count))
+        if with_places:
+            glass_left = 1 - stepper.equations.case.glass_dissolved(stepper.now)
+            places.append(_widened(stepper.equations.places(state, glass_left), running, count))
+        unfinished = np.flatnonzero((stepper.now <= case.open_time[running]) | (len(clock) < _FEWEST_RECORDED))
+        if not len(unfinished):
+            return _accepted(clock, rates), _accepted(clock, places) if with_places else None
+        # Setting samples aside copies every array, so those that have finished go on until there are many.
+        if len(unfinished) < 0.75 * len(running):
+            stepper, running = _only(stepper, unfinished), running[unfinished]
+        state, times = stepper.advance()
+
+
+class _Stepper:
+    """The latest states are kept in no order: a new one replaces the oldest."""
+
+    def __init__(self, case: Case, elements: int, effort: Effort) -> None:
+        self.equations = Equations(case, elements * effort.refinement)
+        start = self.equations.start()
+        self._errors = _Errors(self.equations, start, effort.tolerance)
+        self._longest = np.maximum(case.open_time, 1e-6 * case.duration) / effort.fewest_steps
+        fastest = np.maximum(case.decay, 1 / case.crossing_time).max(axis=0)
+        self._step = self._shortest = self._first = effort.tolerance * np.minimum(1 / fastest, self._longest)
+        self._least_step = effort.least_step if case.precipitates_in_buffer else 0.0
+        self._source_changes = case.source_changes
+        # Before the failure, nothing moved.
+        self.past, self._times = np.array([start] * (ORDER + 1)), -np.arange(ORDER + 1)[:, None] * self._first
+        self.now = np.zeros_like(self._first)
+
+    def advance(self) -> tuple[np.ndarray, np.ndarray]:
+        """Try a step in every sample. Return the new states and their times, which are infinite where it failed."""
+        past, times, then = self.past, self._times, self.now + self._step
+        oldest = times.min(axis=0)
         extrapolation, reach, weights = _formula(times, then, oldest)
         guess, known = (np.einsum("ks,knrs->nrs", each, past) for each in (extrapolation, weights))
         # With the glass's own formula subtracted, what it gives up is exact, even if it runs out within the step.
-        dissolved = case.glass_dissolved(np.vstack([then, times]))
+        dissolved = self.equations.case.glass_dissolved(np.vstack([then, times]))
         known[:, 0] += np.einsum("ks,kns->ns", weights * (dissolved[0] - dissolved[1:]), past[:, :, WHOLE_GLASS])
-        state = equations.solve(known, reach, guess, 1 - dissolved[0])
-        error = _ERROR_CONSTANT * errors.of(state, guess, 1 - dissolved[0])
-        good = (error <= 1) | (step <= shortest)
-        errors.accept(good)
-        past[times.argmin(axis=0)[good], :, :, samples[good]] = state.transpose(2, 0, 1)[good]
-        times, now = np.where(good & (times == oldest), then, times), np.where(good, then, now)
-        clock.append(np.where(good, then, np.inf))
-        rates.append(state[:, OUTFLOW].copy())
-        if with_places:
-            places.append(equations.places(state, 1 - dissolved[0]))
-        change = np.clip(0.8 * (error + 1e-30) ** (-1 / (ORDER + 1)), 0.2, _MOST_GROWTH)
-        shortest = first + 1e-8 * now + least_step * np.abs(now - source_changes).min(axis=0)
-        shortest = np.minimum(shortest, np.minimum(_MOST_GROWTH * step, longest))
-        step = np.clip(step * np.where(good, change, np.minimum(change, 0.5)), shortest, longest)
-    return _accepted(clock, rates), _accepted(clock, places) if with_places else None
+        state = self.equations.solve(known, reach, guess, 1 - dissolved[0])
+        error = _ERROR_CONSTANT * self._errors.of(self.equations, state, guess, 1 - dissolved[0])
+        good = (error <= 1) | (self._step <= self._shortest)
+        self._errors.accept(good)
+        past[times.argmin(axis=0)[good], :, :, np.flatnonzero(good)] = state.transpose(2, 0, 1)[good]
+        self._times, self.now = np.where(good & (times == oldest), then, times), np.where(good, then, self.now)
+        self._choose_step(error, good)
+        return state, np.where(good, then, np.inf)
+
+    def _choose_step(self, error: np.ndarray, good: np.ndarray) -> None:
+        change = np.clip(0.8 * (error + 1e-30) ** (-1 / (ORDER + 1)), 0.2, np.where(good, _MOST_GROWTH, 0.5))
+        floor = self._first + 1e-8 * self.now + self._least_step * np.abs(self.now - self._source_changes).min(axis=0)
+        self._shortest = np.minimum(floor, np.minimum(_MOST_GROWTH * self._step, self._longest))
+        self._step = np.clip(self._step * change, self._shortest, self._longest)
 
 
 class _Errors:
@@ -107,7 +135,7 @@ class _Errors:
 
     def __init__(self, equations: Equations, start: np.ndarray, tolerance: float) -> None:
         case = equations.case
-        self._equations, self._tolerance = equations, tolerance
+        self._tolerance = tolerance
         period = np.maximum(case.open_time, 1e-6 * case.duration)
         most = start[:, 0] + start[:, WHOLE_GLASS] + 1e-100
         for daughter, parent in np.argwhere(case.chain.branching):
@@ -119,9 +147,9 @@ class _Errors:
         lengths = case.decay_lengths
         self._tail = np.where(lengths < _MOST_LENGTHS, np.exp(-3 - lengths / 2), np.exp(-3))
 
-    def of(self, state: np.ndarray, guess: np.ndarray, glass_left: np.ndarray) -> np.ndarray:
+    def of(self, equations: Equations, state: np.ndarray, guess: np.ndarray, glass_left: np.ndarray) -> np.ndarray:
         """Return each sample's largest difference between the two states, as a multiple of the tolerance."""
-        equations, miss = self._equations, np.abs(state - guess)
+        miss = np.abs(state - guess)
         self._amount, self._outflow = np.abs(state[:, NODES].sum(axis=1)), np.abs(state[:, OUTFLOW])
         amount = self._amount + self._tail * (self._amount_so_far + 0.01 * self._most)
         glass = np.abs(state[:, WHOLE_GLASS]) + self._tail * self._most
@@ -152,6 +180,26 @@ def _lagrange(points: np.ndarray, at: np.ndarray) -> np.ndarray:
     factors = (at - points) / gaps
     factors[own, own] = 1.0
     return factors.prod(axis=1)
+
+
+def _only(held: Any, samples: np.ndarray) -> Any:
+    """Return a copy of a part of the solver with only some of its samples, which are the last axis of every array."""
+    if isinstance(held, np.ndarray):
+        return held.take(samples, axis=-1)
+    if isinstance(held, Case | Mesh):
+        return held.samples(samples)
+    if isinstance(held, dict):
+        return {key: _only(value, samples) for key, value in held.items()}
+    if isinstance(held, _Stepper | _Errors | Equations):
+        held = copy(held)
+        vars(held).update(_only(vars(held), samples))
+    return held
+
+
+def _widened(values: np.ndarray, running: np.ndarray, count: int, others: float = 0.0) -> np.ndarray:
+    wide = np.full((*values.shape[:-1], count), others)
+    wide[..., running] = values
+    return wide
 
 
 def _accepted(clock: list[np.ndarray], values: list[np.ndarray]) -> StepRecord:
