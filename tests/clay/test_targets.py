@@ -77,6 +77,13 @@ def test_derived_rows_are_marked_and_learnt_from_but_never_scored():
     assert same == [True, False]
 
 
+def test_no_kd_is_derived_for_a_tracer_that_does_not_sorb():
+    table = DATABASE.assign(**{KD: DATABASE[KD].where(DATABASE["Species"] != "Cs+")})
+    derived = load(table, target="Kd", derive=True).unscored
+    assert set(DATABASE["Species"][derived.rows - 2]) == {"Cs+"}
+    assert np.median(10**derived.y / DATABASE[KD][derived.rows - 2]) == pytest.approx(1, rel=0.5)
+
+
 def test_the_paper_s_protocol_invents_no_sorption_and_imputes_ph():
     data = load(paper=True)
     assert (feature(data, "Kd")[DATABASE.dropna(subset=DE)[KD].isna()] == 0).all()

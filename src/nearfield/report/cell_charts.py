@@ -9,7 +9,7 @@ import pandas as pd
 from nearfield.report.style import BLUE, GREY, ORANGE, thinned
 
 _WIDTH = 520
-_NUMBER = alt.Axis(format=".3~g", labelExpr="datum.value ? datum.label : 0")
+_NUMBER = alt.Axis(format=".3~g")
 _DECADES = alt.Axis(format=".0e", tickCount=5)
 # A logarithmic axis reaches this far below the highest reading.
 _DEPTH_SHOWN = 1e-4

@@ -12,11 +12,14 @@ from nearfield.materials.clay.targets import read_quantity
 from nearfield.tables import Table
 from nearfield.transport.clay_body import distribution_coefficient
 
+# Up to this many times the porosity, α may be the porosity and the errors of De and Da, and shows no sorption.
+CLEAR_SORPTION = 3
+
 
 def derived_values(table: Table, target: Input) -> np.ndarray:
     """Return the target, in its usual unit, for each row that has both of the others; NaN for the rest.
 
-    An anion's accessible porosity is the physics model's. A bound gives nothing, and nor does a Kd below zero.
+    An anion's accessible porosity is the physics model's. A bound gives nothing, and nor does an α that shows no sorption.
     """
     given = {}
     for name, entry in TARGETS.items():
@@ -34,5 +37,7 @@ def derived_values(table: Table, target: Input) -> np.ndarray:
     elif target is DA:
         values = given["De"] / alpha
     else:
-        values = distribution_coefficient(given["De"] / given["Da"], porosity, np.asarray(density))
+        alpha = given["De"] / given["Da"]
+        sorbs = alpha > CLEAR_SORPTION * conditions.porosity
+        values = np.where(sorbs, distribution_coefficient(alpha, porosity, np.asarray(density)), np.nan)
     return np.where((values > 0) & ~target.impossible(values), values, np.nan)
