@@ -83,3 +83,35 @@ def test_a_recipe_meets_every_published_limit():
         assert row["in_domain"]
         assert ends.get("min", 0) <= row["predicted"] <= ends.get("max", float("inf"))
     assert result.recipe.binding
+
+
+def test_the_sulfate_limit_sets_the_loading_of_a_waste_rich_in_sulfur():
+    """The solubility is worked out here from the table of coefficients, for the glass that was printed."""
+    limits = {name: LIMITS.loc[name, ["min", "max"]].dropna().to_dict() for name in MODELS if name in LIMITS.index}
+    terms = pd.read_csv(DATA / "pnnl35884_model_coefficients.csv").query("model == 'so3_solubility'")
+    terms = terms.set_index("term")["coefficient"]
+    offset, kept = terms.pop("melter_offset"), 0.85
+    problem = {
+        "waste": {"Na2O": 45, "Al2O3": 31, "Fe2O3": 12, "P2O5": 3, "Bi2O3": 2, "Cr2O3": 1, "SO3": 5, "PbO": 1},
+        "additives": {formula: formula for formula in ["SiO2", "H3BO3", "Li2CO3", "Na2CO3", "CaSiO3", "ZrSiO4"]},
+        "limits": [{"model": imported(name)} | ends for name, ends in limits.items()],
+        "retention": {"SO3": kept},
+    }
+    unlimited = nearfield.formulate(problem).recipe
+    problem["limits"].append({"model": imported("so3_solubility_before_offset"), "min": f"SO3 + {offset}"})
+    result = nearfield.formulate(problem)
+
+    def tolerated(glass):
+        fractions = glass.drop("SO3") / glass.drop("SO3").sum()
+        fractions = fractions.groupby(lambda oxide: oxide if oxide in terms else "Others").sum()
+        return (
+            sum(value * fractions.reindex(term.split("*"), fill_value=0).prod() for term, value in terms.items())
+            - offset
+        )
+
+    print(unlimited.loading, result.recipe.loading, result.gains)
+    assert unlimited.glass["SO3"] / kept > tolerated(unlimited.glass) + 0.5
+    assert 0 <= tolerated(result.recipe.glass) - result.recipe.glass["SO3"] / kept < 0.002
+    assert result.gains["gain without it (wt%)"][0] == pytest.approx(
+        100 * (unlimited.loading - result.recipe.loading), abs=0.05
+    )

@@ -1,6 +1,7 @@
 """Rows against the limits of several loaded models at once. Nothing here reads or writes a file."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -166,10 +167,11 @@ class Specification:
 
     @property
     def cautions(self) -> list[str]:
-        if len(self.criteria) == 1:
-            return self.criteria[0].model.cautions
-        texts = (f"{x.model.target.name}: {text}" for x in self.criteria for text in x.model.cautions)
-        return list(dict.fromkeys(texts))
+        names: dict[str, dict[str, None]] = defaultdict(dict)
+        for criterion in self.criteria:
+            for text in criterion.model.cautions:
+                names[text][criterion.model.target.name] = None
+        return [f"{', '.join(of)}: {text}" if len(self.criteria) > 1 else text for text, of in names.items()]
 
     def knows(self, header: str) -> bool:
         return any(criterion.model.reader.knows(header) for criterion in self.criteria)

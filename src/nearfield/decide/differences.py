@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
+from scipy.special import ndtri, stdtrit
 
 PARTNERS = 6
 FEWEST_PAIRS = 30
@@ -53,7 +54,11 @@ class PairErrors:
         information = centred.T @ centred
         precision = np.linalg.inv(information + 1e-9 * (np.trace(information) or 1.0) * np.eye(len(information)))
         sizes = np.sort(sizes / np.sqrt(terms @ weights))
-        return cls(weights, precision * np.mean((errors / scales) ** 2) / (np.mean(sizes**2) or 1.0), sizes)
+        return cls(
+            weights,
+            precision * np.mean((errors / scales) ** 2) / (np.mean(sizes**2) or 1.0),
+            sizes * _widening(sources[first]),
+        )
 
     def reach(
         self, steps: np.ndarray, changes: np.ndarray, scales: np.ndarray, level: float, measured: bool
@@ -75,6 +80,14 @@ def near_pairs(points: np.ndarray, sources: np.ndarray) -> np.ndarray:
         pairs.append(np.column_stack([np.repeat(rows, nearest.shape[1]), rows[nearest].ravel()]))
     found = np.unique(np.sort(np.vstack(pairs), axis=1), axis=0)
     return found[found[:, 0] != found[:, 1]].T
+
+
+def _widening(sources: np.ndarray) -> float:
+    """The pairs of one source are alike, so a few sources are a small sample: widen by Student's t."""
+    counts = np.unique(sources, return_counts=True)[1]
+    if len(counts) < 3:
+        return 1.0
+    return float(stdtrit(max(counts.sum() ** 2 / np.sum(counts**2) - 1, 2), 0.95) / ndtri(0.95))
 
 
 def _terms(steps: np.ndarray, changes: np.ndarray) -> np.ndarray:

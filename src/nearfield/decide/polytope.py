@@ -47,9 +47,9 @@ class Polytope:
 
     def conflict(self) -> list[str]:
         """Return the names of constraints that no mixture meets together, or none if there is a mixture."""
-        direction = np.zeros(self.rows.shape[1])
-        if self.farthest(direction) is not None:
+        if len(self.corners):
             return []
+        direction = np.zeros(self.rows.shape[1])
         return conflicting(self.names, lambda kept: self.only(kept).farthest(direction) is not None)
 
     @cached_property

@@ -65,7 +65,9 @@ class GlassMap(Result):
             values, unit = frame["predicted"][frame["in_domain"]], criterion.model.target.unit
             span = f"{values.min():.4g} to {values.max():.4g} {unit}".strip()
             inside = f"{span}, over the {frame['in_domain'].mean():.0%} of the map that is in its domain"
-            sentences.append(f"{criterion.name}: {inside if len(values) else 'the whole map is outside its domain'}.")
+            if values.empty:
+                inside = f"the whole map is outside its domain, mostly with the note: {frame['note'].mode()[0]}"
+            sentences.append(f"{criterion.name}: {inside}.")
         if judgement.verdicts and (passing := judgement.verdict == "pass").any():
             sentences.append(
                 f"{passing.mean():.0%} of the map meets all limits, within {_spans(found.amounts[passing])}."

@@ -139,5 +139,5 @@ def _sentence(row: pd.Series) -> str:
         change, ends = f"{row['difference']:+.3g}", [f"{row[x]:+.3g}" for x in ("lower", "upper")]
     if np.isnan(row["lower"]):
         return f"{text}, a change of {change}, with no interval."
-    doubt = ", so even its sign is unsure" if row["lower"] < 0 < row["upper"] else ""
+    doubt = ", so there may be none" if row["lower"] < 0 < row["upper"] else ""
     return f"{text}, a change of {change} ({ends[0]} to {ends[1]}){doubt}."

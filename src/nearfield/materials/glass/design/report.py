@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from nearfield.materials.glass.design.result import Design
-from nearfield.materials.glass.formulation.recipe import as_text
 from nearfield.report.page import Figure, Listing, Page, Section
 from nearfield.report.style import BLUE, ORANGE
 
@@ -19,7 +18,7 @@ _KINDS = alt.Scale(domain=["planned", "already made", "region"], range=[BLUE, OR
 
 
 def design_page(result: Design) -> Page:
-    table = result.table.assign(**{oxide: as_text(result.table[oxide]) for oxide in result.region.oxides})
+    table = result.piped_table
     sections = [
         Section("Glasses", [Listing("design", "The glasses, in the order in which to melt them.", table)]),
         Section(

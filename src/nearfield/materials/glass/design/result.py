@@ -9,6 +9,7 @@ import pandas as pd
 
 from nearfield.decide.criteria import Specification, made_table
 from nearfield.decide.designs import Aim, DesignSpace, quality
+from nearfield.materials.glass.formulation.recipe import as_text
 from nearfield.materials.glass.region import GlassRegion
 from nearfield.parallel import workers
 from nearfield.results import Result
@@ -45,7 +46,11 @@ class Design(Result):
 
     @property
     def piped_table(self) -> pd.DataFrame:
-        return self.table
+        return self.table.assign(**{oxide: as_text(self.table[oxide]) for oxide in self.region.oxides})
+
+    @property
+    def shown_tables(self) -> list[pd.DataFrame]:
+        return [self.piped_table]
 
     @property
     def coverage(self) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from nearfield.errors import InputError
 from nearfield.materials.glass.composition import convert_basis
 from nearfield.materials.glass.formulation.file import MaterialsFile
 from nearfield.materials.glass.formulation.ingredients import Ingredient, read_additive, read_waste
-from nearfield.materials.glass.formulation.recipe import with_total
+from nearfield.materials.glass.formulation.recipe import as_text, with_total
 from nearfield.materials.glass.given import GivenGlasses, GlassesArgument
 from nearfield.materials.glass.oxides import NOMINAL_MOLAR_MASSES
 from nearfield.materials.limits_file import file_name
@@ -52,7 +52,11 @@ class BatchSheet(Result):
 
     @property
     def piped_table(self) -> pd.DataFrame:
-        return self.table
+        return self.table.round({"in the glass (g)": 4}).assign(**{"mass (g)": as_text(self.table["mass (g)"])})
+
+    @property
+    def shown_tables(self) -> list[pd.DataFrame]:
+        return [self.piped_table]
 
     @property
     def summary(self) -> list[str]:

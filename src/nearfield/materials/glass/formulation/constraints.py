@@ -105,15 +105,14 @@ class Property:
         space, ranges = self.reader.space, self.model.applicability
         own = self.fold * space.convert(np.ones(len(self.oxides)), self.oxides, "wt", space.basis)[:, None]
         shown = own * space.convert(np.ones(len(space.oxides)), space.oxides, space.basis, space.shown_basis)
-        where = f" (domain of {self.name})"
         for row in np.flatnonzero(~self.fold.any(axis=1) & ~self._ignored):
-            yield Bound(f"no {self.oxides[row]}{where}", np.eye(len(own))[row], np.ones(len(own)), 0.0, 1)
+            yield Bound(f"no {self.oxides[row]}", np.eye(len(own))[row], np.ones(len(own)), 0.0, 1)
         for oxide, above, low, high in zip(space.oxides, shown.T, ranges.low, ranges.high, strict=False):
             # A hair inside, so that a glass on the bound is in the domain however its sums were rounded.
             ends = low + RANGE_ROUNDING if low else None, max(high - RANGE_ROUNDING, 0)
-            yield from both_ends(oxide, above, shown.sum(axis=1) / 100, *ends, f" {space.shown_basis}%{where}")
+            yield from both_ends(oxide, above, shown.sum(axis=1) / 100, *ends, f" {space.shown_basis}%")
         for bound in ranges.sums if isinstance(ranges, PublishedRanges) else []:
-            yield from both_ends(bound.name, own @ bound.above, own @ bound.below, bound.low, bound.high, where)
+            yield from both_ends(bound.name, own @ bound.above, own @ bound.below, bound.low, bound.high, "")
 
 
 def _conditions(criterion: Criterion) -> np.ndarray:

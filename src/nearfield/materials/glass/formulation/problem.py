@@ -1,5 +1,6 @@
 """The mixtures of a waste with additives, and how far each is inside every constraint."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -44,8 +45,7 @@ class Problem:
             Property.of(criterion, entry.confidence is not None, oxides)
             for criterion, entry in zip(criteria, settings.limits, strict=True)
         ]
-        bounds = [bound for item in properties for bound in item.domain_bounds()]
-        bounds += read_bounds(settings.bounds, settings.basis, oxides, by_mass=True)
+        bounds = [*_domain_bounds(properties), *read_bounds(settings.bounds, settings.basis, oxides, by_mass=True)]
         return cls(materials, oxides, bounds, properties, settings.confidence)
 
     @cached_property
@@ -127,3 +127,12 @@ class Problem:
             float(np.std(x.model.evidence.data.y if x.model.evidence else x.forecast(glasses)[0].centre)) or 1.0
             for x in self.properties
         ]
+
+
+def _domain_bounds(properties: list[Property]) -> list[Bound]:
+    """Models of one table share their ranges. These get one name, as relaxing one model's alone gains nothing."""
+    owned = [(bound, item.criterion.name) for item in properties for bound in item.domain_bounds()]
+    owners: dict[str, list[str]] = defaultdict(list)
+    for bound, name in owned:
+        owners[bound.name].append(name)
+    return [replace(bound, name=f"{bound.name} (domain of {', '.join(owners[bound.name])})") for bound, _ in owned]

@@ -44,7 +44,7 @@ class Formulation(Result):
 
     @property
     def piped_table(self) -> pd.DataFrame | None:
-        return self.table if self.from_table else None
+        return _exactly(self.table) if self.from_table else None
 
     @property
     def recipe(self) -> Recipe:
@@ -153,14 +153,13 @@ class Formulation(Result):
     @property
     def batch(self) -> pd.DataFrame:
         """The one waste's batch sheet."""
-        batch = with_total(self.recipe.batch)
+        batch = with_total(self.recipe.batch).round({"in the glass (g)": 2})
         return self.labelled(batch.assign(**{"mass (g)": as_text(batch["mass (g)"])}))
 
     @property
     def sheet(self) -> pd.DataFrame:
         """The numbers of `table`, for display."""
-        table = self.table.drop(columns=["binding", "conflict"])
-        return table.assign(**{name: as_text(table[name]) for name in table.columns if name.endswith(" (g)")})
+        return _exactly(self.table.drop(columns=["binding", "conflict"]))
 
     @property
     def shown_tables(self) -> list[pd.DataFrame]:
@@ -178,3 +177,7 @@ class Formulation(Result):
 
     def labelled(self, frame: pd.DataFrame) -> pd.DataFrame:
         return frame.assign(note="from a simulated model") if self.simulated else frame
+
+
+def _exactly(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(**{name: as_text(table[name]) for name in table.columns if name.endswith(" (g)")})
