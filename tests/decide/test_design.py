@@ -12,7 +12,7 @@ from nearfield.decide.polytope import Polytope
 
 SIMPLEX = {"basis": "mol", "bounds": {oxide: {"min": 0} for oxide in ["SiO2", "B2O3", "Na2O"]}}
 BOUNDS = {"SiO2": [40, 58], "B2O3": [6, 20], "Na2O": [10, 24], "Al2O3": [3, 12], "ZrO2": [2, 2]}
-REGION = {"basis": "wt", "bounds": BOUNDS | {"(Na2O + Al2O3) / SiO2": {"max": 0.7}}}
+REGION = {"basis": "wt%", "bounds": BOUNDS | {"ZrO2": 2, "(Na2O + Al2O3) / SiO2": {"max": 0.7}}}
 
 
 def rows(result, oxides=("SiO2", "B2O3", "Na2O")):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeGuard
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictFloat, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictFloat, model_validator
 
 from nearfield.decide.criteria import Criterion, Rule, Specification
 from nearfield.decide.limits import Stated, check_against_data, check_claim, read_limits
@@ -47,7 +47,12 @@ class MinMax(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _from_pair(cls, given: Any) -> Any:
-        return dict(zip(("min", "max"), given, strict=True)) if isinstance(given, list | tuple) else given
+        if isinstance(given, Mapping | MinMax):
+            return given
+        ends = [given, given] if isinstance(given, int | float) else given
+        if not (isinstance(ends, list | tuple) and len(ends) == 2):
+            raise ValueError("write it like { min = 6, max = 12 }, or [6, 12].")
+        return {"min": ends[0], "max": ends[1]}
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -79,7 +84,7 @@ class LimitsFile(BaseModel):
     """One file may serve a whole campaign, so each command takes every key, and lists those that it does not use."""
 
     model_config = STRICT
-    basis: Literal["wt", "mol"] = "wt"
+    basis: Annotated[Literal["wt", "mol"], BeforeValidator(lambda text: str(text).lower().rstrip(" %"))] = "wt"
     bounds: dict[str, MinMax] = Field(default_factory=dict)
     limits: list[PropertyLimit] = Field(default_factory=list, max_length=MOST_LIMITS)
     confidence: float = Field(USUAL_CONFIDENCE, ge=0.5, lt=1)

@@ -8,13 +8,14 @@ from typing import Annotated, Self
 import numpy as np
 import pandas as pd
 
+from nearfield.decide.criteria import Specification
 from nearfield.errors import InputError
 from nearfield.materials.glass.composition import read_composition
 from nearfield.materials.glass.expressions import oxide_named
 from nearfield.materials.glass.oxides import Basis, is_total, mentions_component
 from nearfield.notices import note
 from nearfield.options import About, TableSource, split_names
-from nearfield.tables import read_table
+from nearfield.tables import read_table, split_header
 from nearfield.tables.headers import header_key
 
 GlassesArgument = Annotated[
@@ -64,6 +65,15 @@ class GivenGlasses:
             note(f"{names[row]}: {text}.", file=table.name, row=int(table.rows[row]))
         percent = pd.DataFrame(100 * glasses.fractions, columns=glasses.oxides)
         return cls(names, percent, glasses.basis, table.cells[conditions].reset_index(drop=True))
+
+    def check_conditions(self, specification: Specification) -> None:
+        for criterion in specification.criteria:
+            wanted = [feature.name for feature in criterion.model.space.features if feature.kind != "fraction"]
+            if len(criterion.conditions) + self.conditions.shape[1] < len(wanted):
+                raise InputError(
+                    f"The model of {criterion.name} also needs {', '.join(wanted)}. "
+                    f'Give a column, or a value as in `conditions="{split_header(wanted[0])[0]}=..."`.'
+                )
 
     def header(self, oxide: str) -> str:
         return f"{oxide} ({self.basis}%)"

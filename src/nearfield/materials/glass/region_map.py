@@ -124,6 +124,7 @@ def map_region(
     for caution in specification.cautions:
         warn(caution)
     given = GivenGlasses.read(glasses, basis, sheet, composition, specification.knows)
+    given.check_conditions(specification)
     position = 0 if glass is None else given.position(glass, "glass")
     if glass is None and len(given.names) > 1:
         note(f"The map goes through the first glass, {given.names[0]}. Choose another with `glass`.")

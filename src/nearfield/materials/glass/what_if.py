@@ -86,6 +86,7 @@ def compare(
     for caution in specification.cautions:
         warn(caution)
     given = GivenGlasses.read(glasses, basis, sheet, composition, specification.knows)
+    given.check_conditions(specification)
     names, before = np.array(given.names), given.frame()
     if swap:
         if against is not None:
