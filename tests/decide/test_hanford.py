@@ -35,6 +35,7 @@ def programme(kept=1.0, boron=14.0, lime=10.0, melt=1.0, allowance=0.0):
     rows = [[6, 0, 0, 0] - SOLUBILITY @ glass, -MELT @ glass, 100 * glass[1], 100 * glass[3]]
     ends = [allowance - 0.05 * Z, -melt - 0.1 * Z, boron, lime]
     fed = linprog([-1, 0, 0, 0], rows, ends, [glass.sum(axis=0)], [1]).x
+    fed = np.full(4, np.nan) if fed is None else fed
     return 100 * fed[0] * glass[:, 0].sum(), 100 * glass @ fed
 
 
@@ -62,9 +63,11 @@ def test_gains_and_curves_are_those_of_the_programme(problem):
         )
     boron, sulfate = result.limit_curves
     assert boron.iloc[:, 0].tolist() == list(range(8, 17))
-    assert boron["loading (wt%)"].tolist() == pytest.approx([programme(boron=x)[0] for x in range(8, 17)], abs=2e-3)
+    assert boron["loading (wt%)"].tolist() == pytest.approx(
+        [programme(boron=x)[0] for x in range(8, 17)], abs=2e-3, nan_ok=True
+    )
     assert sulfate["loading (wt%)"].tolist() == pytest.approx(
-        [programme(allowance=-x)[0] for x in sulfate.iloc[:, 0]], abs=2e-3
+        [programme(allowance=-x)[0] for x in sulfate.iloc[:, 0]], abs=2e-3, nan_ok=True
     )
     assert result.tables["models"]["reference"][0] == "R-1"
     assert result.tables["materials"]["as stated"][0] == "Na2O 90, SiO2 4, SO3 6"

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
+from scipy.special import ndtri
 
 from nearfield.decide.differences import MOST_ROWS, PairErrors
 from nearfield.decide.limits import is_probability
@@ -20,6 +21,7 @@ from nearfield.validation.intervals import Claim
 # In °C: the temperature at which the built-in curves' pairs are taken, and the change that counts as a whole glass.
 MELTING, CELSIUS_SCALE = 1150.0, 2000.0
 MOST_OF_A_SOURCE = 40
+BLENDS, BLENDED = 8, 0.2
 INDEPENDENT = "the two errors are taken as independent, which is likely too wide"
 
 
@@ -90,7 +92,28 @@ def _reach(
         pairs, steps = measured_pairs(model), coordinates(after) - coordinates(before)
     else:
         return None
-    return pairs.reach(steps, change, scales, level, claim == "measurement") if pairs else None
+    if pairs is None:
+        return None
+    reach = pairs.reach(steps, change, scales, level, claim == "measurement")
+    if claim == "mean" and model.evidence:
+        return np.hypot(
+            reach, ndtri(0.5 + level / 2) * _unsteadiness(model, model.evidence.data.X, before, after, change)
+        )
+    return reach
+
+
+def _unsteadiness(
+    model: Model, measured: np.ndarray, before: np.ndarray, after: np.ndarray, change: np.ndarray
+) -> np.ndarray:
+    """Return how much the predicted change varies if both glasses are blended with a little of some measured ones.
+
+    Trees move in steps. Among pairs of measurements that looks like noise, but it belongs to a true difference too.
+    """
+    share, squares = BLENDED * np.isin(range(before.shape[1]), model.space.columns("fraction")), []
+    for glass in np.nan_to_num(measured[np.linspace(0, len(measured) - 1, BLENDS).astype(int)]):
+        first, second = (model.predictor.predict(X + share * (glass - X)) for X in (before, after))
+        squares.append(((second - first) / (1 - BLENDED) - change) ** 2)
+    return np.sqrt(np.mean(squares, axis=0))
 
 
 def measured_pairs(model: Model) -> PairErrors | None:
