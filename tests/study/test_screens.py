@@ -51,6 +51,42 @@ def test_a_leak_is_left_out_whatever_its_header_unless_it_is_asked_for(header, m
 
 
 @pytest.mark.parametrize(
+    "make",
+    [
+        lambda y, x: {"load": (y * x["water"]).round(2)},
+        lambda y, x: {"gross": y + x["slag"]},
+        lambda y, x: {"a": (y + NOISE).round(2), "b": (y - NOISE).round(2), "c": y.where(NOISE > 0)},
+        lambda y, x: {"spread (MPa)": (0.05 * y * np.exp(0.05 * NOISE)).round(2)},
+        lambda y, x: {"u(strength)": np.abs(NOISE)},
+    ],
+)
+def test_a_leak_is_found_before_the_target_too(make):
+    *inputs, target = table = mixes()
+    added = make(table[target], table)
+    found = roles(table.assign(**added)[[*inputs, *added, target]])
+    assert found[[*inputs, *added]].tolist() == ["feature"] * 2 + ["unused"] * len(added)
+
+
+def test_two_honest_predictors_stay_however_well_they_fit():
+    for strength in (lambda x: 90 * x["water"] + x["slag"], lambda x: x["water"] * x["slag"] * np.exp(0.03 * NOISE)):
+        assert roles(mixes().assign(**{"strength (MPa)": strength})).tolist() == ["feature", "feature", "target"]
+
+
+@pytest.mark.parametrize(
+    ("column", "doubt"),
+    [
+        (np.where(mixes()["strength (MPa)"] > 40, "good", "poor"), "looks like a class"),
+        (np.repeat(["Gin", "Vienna", "Jantzen", "Neeway"], [5, 25, 12, 18]), "blocks as sources do"),
+        (np.repeat([3054, 211, 35574, 977], [5, 25, 12, 18]), "blocks as sources do"),
+    ],
+)
+def test_what_the_values_cannot_decide_is_used_and_named(column, doubt):
+    found = nearfield.check(mixes().assign(z=column).iloc[:, [3, 0, 1, 2]], target="strength")
+    assert found.columns["role"][0] == "feature"
+    assert any(doubt in notice.text for notice in found.notices)
+
+
+@pytest.mark.parametrize(
     ("header", "make"),
     [
         ("time (d)", lambda y: np.arange(COUNT) + 1),
@@ -131,6 +167,13 @@ def test_a_code_for_missing_stops(column, code):
     table.loc[[4, 9], column] = code
     with pytest.raises(InputError, match=f'row 6, column.*{code} looks like a code for "missing"'):
         nearfield.fit_table(table, "strength", **QUICK)
+
+
+@pytest.mark.parametrize(("header", "low", "high"), [("rate", 0.1, 7), ("pH", 7, 11), ("Tg (°C)", 450, 600)])
+def test_minus_one_is_a_code_among_small_or_signed_measurements(header, low, high):
+    values = np.random.default_rng(0).uniform(low, high, COUNT).round(2)
+    with pytest.raises(InputError, match="-1 looks like a code"):
+        roles(mixes().assign(**{header: np.where(NOISE > 1.5, -1, values)}))
 
 
 def test_the_study_chooses_its_scale_unless_told():

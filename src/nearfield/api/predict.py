@@ -11,8 +11,7 @@ from nearfield.model.reader import Rows
 from nearfield.notices import command, note, warn
 from nearfield.options import About, CompositionSet, GivenBasis, Level, OutFile, Sheet, TableArgument, TableSource
 from nearfield.parallel import workers
-from nearfield.study.identity import label_column
-from nearfield.study.settings import Settings
+from nearfield.study.identity import is_headed_as_name
 from nearfield.tables import Table, read_table, split_header
 from nearfield.tables.answers import with_results
 from nearfield.tables.table import quoted
@@ -116,6 +115,6 @@ def used_columns(model: Model, table: Table, rows: Rows) -> list[str]:
 
 
 def note_unused(table: Table, used: list[str]) -> None:
-    """List the columns that the answers owe nothing to. That of the rows' names goes without saying."""
-    if unused := table.unused([*used, label_column(table, Settings()) or ""]):
+    """List the columns that the answers owe nothing to. One headed as the rows' names goes without saying."""
+    if unused := table.unused([*used, *filter(is_headed_as_name, table.columns)]):
         note(f"Not used by the model: {quoted(unused)}.", file=table.name)

@@ -5,7 +5,7 @@ from nearfield.model.dataset import Dataset
 from nearfield.options import TableSource
 from nearfield.study.questions import Question, without
 from nearfield.study.settings import Settings
-from nearfield.study.sheets import joined, read_sheets
+from nearfield.study.sheets import headed_by_sheet, joined, read_sheets
 from nearfield.study.yes_no import as_log_odds, as_yes_no
 from nearfield.tables import Table, read_table
 from nearfield.tables.headers import header_key, split_header
@@ -31,7 +31,9 @@ def read_questions(material: Material, source: TableSource, settings: Settings) 
     questions = []
     for alone in material.target_by_target(settings):
         results = _results_sheet(material, inputs, sheets, material.columns_needed(alone))
-        table = inputs if results is None else joined(inputs, read_table(source, sheet=results, known=known))
+        table = inputs
+        if results is not None:
+            table = joined(inputs, headed_by_sheet(read_table(source, sheet=results, known=known), results))
         others = {column for name in settings.targets if name not in alone.targets and (column := table.find(name))}
         questions += material.questions(without(table, others), alone)
     return inputs, questions

@@ -55,6 +55,41 @@ def is_computed_with(values: np.ndarray, target: np.ndarray, other: np.ndarray) 
     )
 
 
+def is_plain_result(target: np.ndarray, first: np.ndarray, second: np.ndarray) -> bool:
+    """Return whether the target is the sum or difference of two columns, or in proportion to their product or ratio.
+
+    Unlike `is_computed_with`, this admits no weights, and so no honest pair of predictors however well they fit.
+    """
+    target, first, second = _known(target, first, second)
+    if len(np.unique(target)) < 2 * FEWEST_VALUES or not (np.ptp(first) and np.ptp(second)):
+        return False
+    for scale in (np.positive, np.log) if min(target.min(), first.min(), second.min()) > 0 else (np.positive,):
+        result, one, other = scale(target), scale(first), scale(second)
+        for misses in (result - one - other, result - one + other, result + one - other):
+            if misses.std() < LARGEST_ROUNDING * result.std():
+                # A few levels, such as 7, 28 and 90 days, were not rounded.
+                rounded = [x for x in (target, first, second) if len(np.unique(x)) > FEWEST_VALUES]
+                slack = sum(_slack(column, scale) for column in rounded) + 1e-7 * result.std()
+                factor = np.average(misses, weights=slack**-2) if scale is np.log else 0
+                if (np.abs(misses - factor) <= 1.2 * slack).all():
+                    return True
+    return False
+
+
+def is_mean_of(target: np.ndarray, columns: list[np.ndarray]) -> bool:
+    """Return whether the target is the mean of the columns, as that of replicates is. Some may have gaps."""
+    block = np.column_stack(columns)
+    rows = np.flatnonzero(~np.isnan(target) & ((~np.isnan(block)).sum(axis=1) > 1))[:MOST_VALUES]
+    target, block = target[rows], block[rows]
+    if len(np.unique(target)) < FEWEST_VALUES or np.isnan(block).all(axis=0).any():
+        return False
+    misses = np.abs(target - np.nanmean(block, axis=1))
+    if misses.mean() > LARGEST_ROUNDING * target.std():
+        return False
+    slack = _slack(target, np.positive) + np.median(rounding_steps(block[~np.isnan(block)])) / 2
+    return bool((misses <= 1.2 * slack + 1e-7 * target.std()).all())
+
+
 def is_class_of(codes: np.ndarray, target: np.ndarray) -> bool:
     """Return whether a few classes, such as pass and fail, are cuts through the target's range.
 

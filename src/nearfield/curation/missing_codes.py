@@ -25,12 +25,13 @@ def missing_code(values: np.ndarray, signed: bool) -> float | None:
     far = rest[0] - lowest > np.ptp(rest)
     if _is_nines(-lowest) and (far or rest[0] >= 0):
         return lowest
-    if signed or lowest >= 0 or rest[0] < 0 or lowest % 1:
+    if lowest >= 0 or rest[0] < 0 or lowest % 1:
         return None
     if lowest in (-1, -9, -99):
-        small = rest[-1] <= LARGEST_CODED_LEVEL and (not far or not (rest % 0.5).any())
-        return None if small and lowest == -1 else lowest
-    return lowest if -lowest > 10 * rest[-1] else None
+        few_levels = len(rest) <= LARGEST_CODED_LEVEL and (signed or not far)
+        levels = lowest == -1 and rest[-1] <= LARGEST_CODED_LEVEL and (few_levels or not (rest % 0.5).any())
+        return None if levels or (signed and not far) else lowest
+    return lowest if -lowest > 10 * rest[-1] and not signed else None
 
 
 def _is_nines(value: float) -> bool:

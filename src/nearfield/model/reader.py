@@ -124,6 +124,13 @@ def text_codes(texts: np.ndarray) -> np.ndarray:
     return np.nan_to_num(_level_codes(texts, distinct_texts(texts)), nan=-1).astype(int)
 
 
+def numbers_or_codes(table: Table, column: str) -> np.ndarray:
+    """Return a column's numbers, or a code for each of its texts. Gaps are NaN."""
+    if table.is_numeric(column):
+        return table.numbers(column).values
+    return _level_codes(texts := table.text(column), distinct_texts(texts))
+
+
 def _level_codes(texts: np.ndarray, levels: list[str]) -> np.ndarray:
     known = {_plain(level): float(code) for code, level in enumerate(levels)} | {"": np.nan}
     codes, distinct = pd.factorize(texts)

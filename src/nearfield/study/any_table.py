@@ -7,17 +7,24 @@ import numpy as np
 
 from nearfield.curation import leaks
 from nearfield.model.dataset import ColumnUse, Dataset
-from nearfield.model.reader import ColumnReader, describe_column, distinct_texts, text_codes
+from nearfield.model.reader import ColumnReader, describe_column, distinct_texts, numbers_or_codes
 from nearfield.models.features import FeatureSpace
-from nearfield.study.identity import columns_like_sources, label_column, sample_column, simulation_mark, source_column
+from nearfield.study.giveaways import gives_away, replicates_of_target, resemblance, tied_to_target
+from nearfield.study.identity import (
+    FEWEST_CODED_SOURCES,
+    columns_like_sources,
+    label_column,
+    sample_column,
+    simulation_mark,
+    source_column,
+)
 from nearfield.study.response import MOST_FEATURES, Response
 from nearfield.study.settings import Settings
 from nearfield.tables import Table
-from nearfield.tables.headers import header_key, is_uncertainty, split_header
+from nearfield.tables.headers import split_header
 from nearfield.validation.splits import FEWEST_SAMPLES, samples_by_features
 
 OVERRULE = "To use a column, name it in `features`."
-MOST_PAIRED_COLUMNS = 40
 
 _UNNAMED = re.compile(r"column [A-Z]+|Unnamed: \d+")
 _COUNTED_QUANTITY = re.compile(
@@ -25,7 +32,6 @@ _COUNTED_QUANTITY = re.compile(
     r"|d|h|min|yr|mm|cm|wt|pct|percent)s?(?![a-z])",
     re.IGNORECASE,
 )
-_BESIDE_TARGET = re.compile(r"s\.?e\.?m?|c[iv]\d*|sigma|unc\w*|u|d|delta|var(iance)?|pm|tol\w*|dev\w*", re.IGNORECASE)
 
 
 def load_any_table(table: Table, settings: Settings, response: Response | None = None) -> Dataset:
@@ -40,9 +46,19 @@ def load_any_table(table: Table, settings: Settings, response: Response | None =
     if len(columns) > 1 and (features.X >= 0).all() and np.allclose(features.X.sum(axis=1), 1, atol=2e-3):
         reader = ColumnReader(FeatureSpace([replace(x, kind="fraction", log=False) for x in reader.space.features]))
     data = response.dataset(settings, reader, features, uses)
-    for column in columns if settings.features else []:
-        if reason := _gives_away(response, column):
+    for column in columns:
+        if settings.features and (reason := gives_away(response, column)):
             data = data.warning(f'"{column}" looks like {reason}. It is used, as `features` asks, and may flatter.')
+        elif not settings.features and (reason := resemblance(response, column)):
+            data = data.warning(
+                f'"{column}" looks like {reason}, but stands among the inputs and is used. If a new case would lack '
+                "it, name the others with `features`."
+            )
+        elif not (settings.features or settings.group or data.source_column) and _in_uneven_blocks(table, column):
+            data = data.warning(
+                f'"{column}" is used as a feature, but divides the rows into blocks as sources do. If it tells who '
+                "measured them, name it with `group`."
+            )
     return data
 
 
@@ -59,13 +75,15 @@ def _found_features(table: Table, settings: Settings, response: Response) -> tup
     source = source_column(table, settings)
     names = [label_column(response.table, settings), sample_column(response.table, settings)]
     others = table.unused(filter(None, [response.column, source, *names, simulation_mark(table)]))
-    reasons = {column: _unfit(response.table, column) or _gives_away(response, column) for column in others}
+    reasons = {column: _unfit(response.table, column) for column in others}
+    reasons |= replicates_of_target(response, [column for column in others if not reasons[column]])
+    reasons |= {column: gives_away(response, column) for column in others if not reasons[column]}
     # Whichever column the folds follow, a new row has a new source.
     reasons |= {column: "a source" for column in columns_like_sources(table, settings) if column in others}
     kept = [column for column in others if not reasons[column]]
     # A table's only feature is no counter, even where it runs from 1 to n.
     reasons |= {column: "a counter of the rows" for column in kept if len(kept) > 1 and _counts_rows(table, column)}
-    reasons |= _computed_from_target(response, [column for column in others if not reasons[column]])
+    reasons |= tied_to_target(response, [column for column in others if not reasons[column]])
     columns = [column for column in others if not reasons[column]]
     uses = [ColumnUse(column, "unused", "", reason, OVERRULE) for column, reason in reasons.items() if reason]
     if not columns:
@@ -85,47 +103,6 @@ def _unfit(table: Table, column: str) -> str:
     return "a different text in most rows" if count > len(table) / 2 else "" if count else "empty"
 
 
-def _gives_away(response: Response, column: str) -> str:
-    """Return how a column would give the target away, or an empty string."""
-    table, target = response.table, response.column or ""
-    if _headed_as_error_bar(column, target):
-        return "an error bar"
-    if not target:
-        return ""
-    values = _as_numbers(table, column)
-    measured = np.where(response.censoring == 0, response.values, np.nan)
-    if table.is_numeric(column) and leaks.is_function_of(values, measured):
-        return f"computed from {response.target.name}"
-    # An honest predictor can look like these too, but people write what follows from a result after it.
-    if not _follows(table, column, target):
-        return ""
-    if leaks.is_class_of(values, measured):
-        return f"a class of {response.target.name}"
-    same_unit = split_header(column)[1] in (None, split_header(target)[1])
-    least_correlation = 0.5 if table.columns.index(column) == table.columns.index(target) + 1 else 0.9
-    if table.is_numeric(column) and same_unit and leaks.is_error_bar_of(values, measured, least_correlation):
-        return "an error bar"
-    return ""
-
-
-def _follows(table: Table, column: str, target: str) -> bool:
-    """Return whether a column is named after the target, or stands to its right while the inputs stand to its left."""
-    name, position = header_key(split_header(target)[0]), table.columns.index(target)
-    if len(name) > 2 and name in header_key(column):
-        return True
-    inputs_first = 3 * position >= len(table.columns) - 1 and any(map(table.is_numeric, table.columns[:position]))
-    return inputs_first and position < table.columns.index(column)
-
-
-def _headed_as_error_bar(column: str, target: str) -> bool:
-    name = split_header(column)[0]
-    words = re.split(r"[\s_]+", name.strip())
-    rest = re.sub(re.escape(split_header(target)[0]), "", name, flags=re.IGNORECASE).strip(" _-.()")
-    if rest != name and len(target) > 1 and _BESIDE_TARGET.fullmatch(rest):
-        return True
-    return any(map(is_uncertainty, [rest, words[-1], *([] if words[0].startswith("σ") else words[:1])]))
-
-
 def _counts_rows(table: Table, column: str) -> bool:
     """A time in days may run from 1 to n as well, but it has a unit or a quantity's name."""
     name, unit = split_header(column)
@@ -134,22 +111,19 @@ def _counts_rows(table: Table, column: str) -> bool:
     return leaks.is_counter(table.numbers(column).values)
 
 
-def _computed_from_target(response: Response, columns: list[str]) -> dict[str, str]:
-    """Find a column such as depth over days, where the target is the depth."""
-    table, target, found = response.table, response.column, {}
-    numbers = {x: table.numbers(x).values for x in columns[:MOST_PAIRED_COLUMNS] if target and table.is_numeric(x)}
-    measured = np.where(response.censoring == 0, response.values, np.nan)
-    for column in [x for x in reversed(numbers) if _follows(table, x, target or "")]:
-        for other in [x for x in numbers if x != column and x not in found]:
-            if leaks.is_computed_with(numbers[column], measured, numbers[other]):
-                found[column] = f"computed from {response.target.name} and {other}"
-                break
-    return found
+def _in_uneven_blocks(table: Table, column: str) -> bool:
+    """Surnames and numbered references look like any other kind or level. A design gives its levels equal shares."""
+    codes = np.nan_to_num(numbers_or_codes(table, column), nan=-1)
+    if split_header(column)[1] or _COUNTED_QUANTITY.search(column) or (codes % 1).any():
+        return False
+    sizes = np.unique(codes, return_counts=True)[1]
+    blocks = 1 + np.count_nonzero(np.diff(codes))
+    return bool(FEWEST_CODED_SOURCES <= len(sizes) == blocks <= len(codes) / 3 and sizes.max() > 1.5 * sizes.min())
 
 
 def _sample_names(table: Table, columns: list[str]) -> str | None:
     """Return a column of texts or serial numbers that only tells apart the samples that the other columns show."""
-    values = {column: _as_numbers(table, column) for column in columns[:MOST_FEATURES]}
+    values = {column: numbers_or_codes(table, column) for column in columns[:MOST_FEATURES]}
     for column, codes in values.items():
         distinct, first, kinds = np.unique(codes, return_index=True, return_inverse=True)
         if len(values) < 3 or not FEWEST_SAMPLES <= len(distinct) <= len(table) / 2:
@@ -166,10 +140,3 @@ def _sample_names(table: Table, columns: list[str]) -> str | None:
         if pairs == len(distinct) and samples.max() + 1 >= 0.7 * pairs:
             return column
     return None
-
-
-def _as_numbers(table: Table, column: str) -> np.ndarray:
-    if table.is_numeric(column):
-        return table.numbers(column).values
-    codes = text_codes(table.text(column))
-    return np.where(codes < 0, np.nan, codes)

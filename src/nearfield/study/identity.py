@@ -15,7 +15,8 @@ _SEARCHED_ROWS = 5000
 
 _SOURCE_WORD = (
     r"(source|src|reference|ref|publication|citation|doi|author|lab|laboratory|study|paper|literature|article"
-    r"|campaign|institute|institution)s?"
+    r"|campaign|institute|institution|investigator|dataset|data set|quelle|autor|auteur|labor|laboratoire|literatur"
+    r"|référence|fuente|来源|文献|出典)s?"
 )
 _SOURCE = re.compile(
     rf"((data|first|primary|original|lit|test) ?)?{_SOURCE_WORD}"
@@ -47,9 +48,14 @@ def columns_like_sources(table: Table, settings: Settings) -> Iterator[str]:
     free, sample = _free_columns(table, settings), _first_rows(table)
     yield from (named := _named_like(_SOURCE, free, table))
     for column in free:
-        unnamed = column not in named and not _LABEL.fullmatch(_words(column))
+        unnamed = column not in named and not is_headed_as_name(column)
         if unnamed and not sample.is_numeric(column) and _holds_sources(sample.text(column)):
             yield column
+
+
+def is_headed_as_name(header: str) -> bool:
+    """Return whether a header is one such as "glass" or "Sample ID"."""
+    return _LABEL.fullmatch(_words(header)) is not None
 
 
 def label_column(table: Table, settings: Settings) -> str | None:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from nearfield.errors import InputError
 from nearfield.study.settings import Settings
-from nearfield.tables import Table
+from nearfield.tables import Numbers, Table
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,17 @@ def one_per_target(table: Table, settings: Settings) -> list[Question]:
 
 
 def without(table: Table, columns: set[str]) -> Table:
-    return replace(table, cells=table.cells.drop(columns=list(columns)))
+    return table.only(table.unused(columns))
+
+
+def stacked(table: Table, header: str, parts: list[Numbers]) -> Table:
+    """Return the table's rows once for each part, with the parts one below another in a new column."""
+    values, censoring = map(np.concatenate, zip(*parts, strict=True))
+    cells = values.astype(object) if censoring.any() else values
+    for row in np.flatnonzero(censoring):
+        cells[row] = f"{'>' if censoring[row] > 0 else '<'}{values[row]:.17g}"
+    long = table.take(np.tile(np.arange(len(table)), len(parts)))
+    return replace(long, cells=long.cells.reset_index(drop=True).assign(**{header: cells}))
 
 
 def refuse_shared_units(settings: Settings) -> None:

@@ -1,5 +1,6 @@
 """A workbook with its compositions on one sheet and its results on others, joined by the samples' names."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,8 +12,10 @@ import pandas as pd
 
 from nearfield.errors import InputError
 from nearfield.notices import note, silenced, warn
+from nearfield.study.identity import is_headed_as_name
 from nearfield.tables import Table, read_table
-from nearfield.tables.headers import header_key
+from nearfield.tables.headers import header_key, split_header
+from nearfield.tables.layout import TEMPERATURE_ALONE
 from nearfield.tables.limits import WORKBOOK_SUFFIXES
 
 
@@ -47,8 +50,15 @@ def read_sheets(source: object, known: Callable[[str], bool]) -> dict[str, Table
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         for name in names if len(names) > 1 else []:
             with suppress(InputError):
-                tables[name] = read_table(source, sheet=name, known=known)
+                tables[name] = headed_by_sheet(read_table(source, sheet=name, known=known), name)
     return tables
+
+
+def headed_by_sheet(table: Table, sheet: str) -> Table:
+    """Return the table with its sheet's name in each header that is only a temperature, such as "950 °C"."""
+    for column in [x for x in table.columns if TEMPERATURE_ALONE.fullmatch(split_header(x)[0])]:
+        table = table.changed(column, table.cells[column], [], f"{sheet} {column}")
+    return table
 
 
 def joined(inputs: Table, results: Table) -> Table:
@@ -84,23 +94,32 @@ def joined(inputs: Table, results: Table) -> Table:
 
 
 def _names(table: Table, column: str) -> list[str]:
-    """Letter case and spaces make no difference to a name. A hyphen may: 1-11 is not 11-1."""
-    return ["".join(text.casefold().split()) for text in table.text(column)]
+    """Letter case and spaces make no difference to a name. Nor does a hyphen, but between digits: 1-11 is not 11-1."""
+    return [re.sub(r"\s|(?<!\d)[_-]|[_-](?!\d)", "", text.casefold()) for text in table.text(column)]
 
 
 def _name_columns(inputs: Table, results: Table) -> tuple[str, str]:
-    """Return the two columns that share the most names. Numbers may agree by chance, so they need one header too."""
+    """Return the two columns that share the most names.
+
+    Numbers may agree by chance, so both must be headed alike or as names. Those that only count the rows of both
+    sheets agree whatever the order of the rows, and so do not stand in for names that disagree.
+    """
     distinct = {column: set(_names(inputs, column)) - {""} for column in inputs.columns}
+    own_names = [x for x in results.columns if is_headed_as_name(x) and not _counts_rows(results, x)]
     shared = {}
     for theirs in results.columns:
         names = set(_names(results, theirs))
-        for ours in inputs.columns:
-            same_header = header_key(ours) == header_key(theirs)
-            if len(distinct[ours]) > len(inputs) / 2 and (same_header or not inputs.is_numeric(ours)):
-                shared[ours, theirs] = (
-                    not inputs.is_numeric(ours) and bool(distinct[ours] & names),
-                    len(distinct[ours] & names),
-                )
-    if not shared or not max(shared.values())[1]:
-        raise results.error(f"shares no column of names with {inputs.name}. Give both sheets one, such as glass.")
+        for ours in [column for column in inputs.columns if len(distinct[column]) > len(inputs) / 2]:
+            in_words = not inputs.is_numeric(ours)
+            alike = header_key(ours) == header_key(theirs) or (is_headed_as_name(ours) and is_headed_as_name(theirs))
+            counts = not in_words and _counts_rows(results, theirs)
+            if (common := len(distinct[ours] & names)) and (in_words or alike) and not (counts and own_names):
+                shared[ours, theirs] = (in_words, is_headed_as_name(theirs) or in_words, common)
+    if not shared:
+        example = f' Its first, "{results.text(own_names[0])[0]}", is not there.' if own_names else ""
+        raise results.error(f"shares no names with {inputs.name}.{example} Give both sheets a column such as glass.")
     return max(shared, key=lambda pair: shared[pair])
+
+
+def _counts_rows(table: Table, column: str) -> bool:
+    return table.text(column).tolist() == [str(number + 1) for number in range(len(table))]

@@ -1,5 +1,6 @@
 """A result that is yes or no, as it stands in a table."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,18 +11,17 @@ from nearfield.model.dataset import Dataset
 from nearfield.model.target import Target
 from nearfield.study.questions import Question
 from nearfield.tables import split_header
+from nearfield.tables.headers import without_footnote_mark
+from nearfield.tables.table import quoted
 
 FEWEST_OF_EACH = 5
 # The log odds that stand for a measured yes or no: beyond any that a table could support.
 CERTAIN = 12.0
-_ANSWERS = {
-    **dict.fromkeys(
-        ["yes", "y", "true", "present", "detected", "positive", "formed", "fail", "failed", "+", "1", "1.0"], 1
-    ),
-    **dict.fromkeys(
-        ["no", "n", "false", "absent", "not detected", "negative", "none", "pass", "passed", "0", "0.0"], 0
-    ),
-}
+_YES = "yes y ja oui true present detected positive formed crystallised crystallized fail failed + 1 1.0"
+_NO = "no n nein non false absent negative none amorphous pass passed 0 0.0"
+_ANSWERS = dict.fromkeys(_YES.split(), 1) | dict.fromkeys([*_NO.split(), "not detected"], 0)
+# Each of these is a no beside its opposite, and may otherwise mean that no test was made.
+_OPPOSITES = {"-": "+", "nd": "detected", "n.d": "detected"}
 _NOT_TESTED = ["", "-", "?", "n/a", "na", "n.a", "not tested", "not measured", "#n/a"]
 
 
@@ -31,10 +31,15 @@ def as_yes_no(question: Question) -> tuple[Question, Target] | None:
     if (column := table.find(settings.single_target) if settings.target else None) is None:
         return None
     cells = table.cells[column]
-    texts = pd.Series([("" if pd.isna(cell) else str(cell)).strip().casefold().rstrip(".") for cell in cells])
-    answers = texts.map(_ANSWERS | ({"-": 0} if (texts == "+").any() else {}))
+    typed = [without_footnote_mark("" if pd.isna(cell) else str(cell)) for cell in cells]
+    texts = pd.Series([text.casefold().rstrip(".") for text in typed])
+    answers = texts.map(_ANSWERS | {no: 0 for no, yes in _OPPOSITES.items() if (texts == yes).any()})
     stray = answers.isna() & ~texts.isin(_NOT_TESTED)
     in_words = answers.notna() & ~texts.str.match(r"\d")
+    words = list(texts[~texts.isin(_NOT_TESTED)].unique())
+    if answers.nunique() < 2 and 1 <= len(words) <= 2 and not any(re.search(r"\d", word) for word in words):
+        remedy = "For a probability, write yes or no in every row that was tested."
+        raise table.error(f"holds {quoted(words)}, and no numbers. {remedy}", column=column)
     if answers.nunique() < 2 or (stray.any() and in_words.sum() <= stray.sum()):
         return None
     if stray.any():

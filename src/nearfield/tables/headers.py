@@ -12,6 +12,8 @@ _FOOTNOTE_MARK = re.compile(
     r"(?<=[)\]]) ?(?:[¹²³⁴⁵]+⁾?|\(?[a-f]\)|[a-f])$|(?<=\S) ?(?:[*†‡§]|⁽?[ᵃᵇᶜᵈᵉᶠᵍʰ],?⁾?)+(?=$| ?[(\[][^\d])"
 )
 _SEPARATED = re.compile(r"(.+?)(?:, | / )(.+)")
+# A bare slash is mostly a ratio, as in Na/K. After a temperature or a time it gives the unit.
+_OVER_UNIT = re.compile(r"(t|temp\w*\.?|time)/(.+)", re.IGNORECASE)
 _UNIT = re.compile(
     r"""[(\[].*[)\]] | [^\#]*[%°].* | [\w^*.· -]*[\w)]\ ?/\ ?\(?(?:[cdmμ]?m\^?[23]|[cmk]?[mgl]|s|d|h|mol|a|yr?|min)\b.*
     | .*\b(?:[cmμ]?m|s|g|kg|l|d)\^?-[123]\b.* | (?:log\w*\ )?(?:pa[ .·*]*s|poise)
@@ -21,7 +23,9 @@ _UNIT = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _UNCERTAINTY = re.compile(
-    r"±|\+/?-|[12]? ?σ|r?s\.?d\.?|std|st(d|\.)?\.? ?dev\.?|err(or|\.)?|uncertainty", re.IGNORECASE
+    r"±|\+/?-|[12]? ?σ|r?s\.?d\.?|std|st(d|\.)?\.? ?dev\.?|err(or|\.)?|uncertainty|unc\.?|fehler|stabw"
+    r"|s\.e\.(m\.)?|sem|ci ?9\d ?%?|9\d ?% ?ci",
+    re.IGNORECASE,
 )
 
 
@@ -38,7 +42,7 @@ def split_header(header: str) -> tuple[str, str | None]:
         return match[1].rstrip(", /"), (match[2] or match[3] or "").strip() or None
     if (match := _QUALIFIED.fullmatch(header)) and is_unit(match[2]):
         return f"{match[1]} {match[3]}", match[2]
-    if (match := _SEPARATED.fullmatch(header)) and is_unit(match[2]):
+    if (match := _SEPARATED.fullmatch(header) or _OVER_UNIT.fullmatch(header)) and is_unit(match[2]):
         return match[1], match[2]
     return header, None
 

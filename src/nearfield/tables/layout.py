@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from nearfield.tables.cells import DASHES, is_label, is_number, read_text, tidy
 from nearfield.tables.headers import is_uncertainty, is_unit, join_header, split_header
@@ -11,6 +12,7 @@ from nearfield.tables.units import is_known_unit, same_unit
 
 Known = Callable[[str], bool] | None
 SEARCHED_ROWS = 40
+TEMPERATURE_ALONE = re.compile(r"\d{3,4} ?([°º] ?[CF]?|[CK℃])?")
 _NOTE = re.compile(r"[*#†‡§¹²³ᵃᵇᶜ].*|\(?[a-z]\) .+|.+(: | = ).*|\S+( \S+){3,}|(foot)?notes?\b.*", re.IGNORECASE)
 
 
@@ -91,6 +93,10 @@ def find_header(name: str, grid: list[list], known: Known) -> Header:
         start = below[0][0] + 1
     else:
         units = [""] * len(names)
+    for column in range(1, len(names)):
+        # One heading may span several columns that its second row tells apart, as "950 °C" and "1050 °C" do.
+        if not names[column] and all(map(TEMPERATURE_ALONE.fullmatch, units[column - 1 : column + 1])):
+            names[column] = names[column - 1]
     upper = _upper_row(grid, best, len(names))
     # In a header of two rows, columns that belong to no group are named in the upper one.
     joined = [_with_unit(name or above, unit) for name, above, unit in zip(names, upper, units, strict=False)]
@@ -127,10 +133,12 @@ def _upper_row(grid: list[list], position: int, width: int) -> list[str]:
 
 
 def _join_group(headers: list[str], names: list[str], group: str, first: int, end: int | None) -> None:
-    """Give a group's columns its unit, and its name if their own recur, as under "Target" and "Analysed"."""
+    """Give a group's columns its unit, and its name if their own recur or are temperatures, such as "950 °C"."""
     span = range(first, len(names) if end is None else end)
     recurring = [column for column in span if names[column] and names.count(names[column]) > 1]
     recurring = [column for column in recurring if not is_uncertainty(names[column])]
+    numbered = list(takewhile(lambda column: TEMPERATURE_ALONE.fullmatch(names[column]), span))
+    recurring = recurring or (numbered if len(numbered) > 1 else [])
     unit = group.strip("()[]") if is_unit(group) and not split_header(group)[1] else split_header(group)[1]
     if recurring:
         for column in range(first, recurring[-1] + 1):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from nearfield.errors import InputError
+from nearfield.provenance import record_file
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_TEXT_BYTES = 650_000_000
@@ -23,6 +24,7 @@ def check_file(path: Path, max_bytes: int) -> None:
     if size > max_bytes:
         cause = f"is {size / 1e6:,.0f} MB, and the limit is {max_bytes / 1e6:,.0f} MB"
         raise InputError(f"{path}: {cause}. Split it.", file=str(path))
+    record_file(path)
 
 
 def check_cells(name: str, cells: int, max_cells: int) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nearfield.errors import InputError
+from nearfield.provenance import record_file
 from nearfield.tables.decoding import find_encoding
 from nearfield.tables.limits import MAX_SETTINGS_BYTES, check_file
 from nearfield.tables.units import quantity
@@ -50,7 +51,9 @@ def _load(path: Path) -> dict[str, Any]:
     check_file(path, MAX_SETTINGS_BYTES)
     try:
         text = path.read_text(encoding=find_encoding(path))
-        return tomllib.loads(text)
+        content = tomllib.loads(text)
+        record_file(path, content)
+        return content
     except OSError as error:
         raise InputError(
             f"{path}: cannot be read ({error.strerror}). Check the file's permissions.", file=str(path)

@@ -108,12 +108,21 @@ class _Rows:
         labelled = [read_text(label) for label in self.labels if read_text(label) and not names_statistic(label)]
         of_names = 4 * len(set(labelled)) >= len(labelled) > 8 or len(set(labelled)) == len(labelled)
         end = len(self.table)
-        while end - 1 in named:
+        while end - 1 in named and self._may_be_extreme(end - 1):
             end -= 1
         earlier = {self.labels[row] for row in named if row < end}
         closing = [row for row in named if row >= end and (of_names or self.labels[row] not in earlier)]
         central = [row for row in named if row < end and _CENTRAL_NAME.fullmatch(read_text(self.labels[row]))]
         return closing + central if of_names else closing
+
+    def _may_be_extreme(self, row: int) -> bool:
+        """A row called Max with some number below its column's median is an experiment of that name."""
+        word = read_text(self.labels[row])[:3].casefold()
+        if word not in ("min", "max"):
+            return True
+        with warnings.catch_warnings(action="ignore"):  # NumPy warns of empty columns.
+            excess = self.numbers[row] - np.nanmedian(self.numbers, axis=0)
+        return not (excess < 0 if word == "max" else excess > 0).any()
 
     def _set_apart(self) -> set[int]:
         """Return the rows where a statistic without a label would stand."""

@@ -68,6 +68,10 @@ class Table:
         typed = None if self.typed is None else self.typed.iloc[positions]
         return replace(self, cells=self.cells.iloc[positions], rows=self.rows[positions], typed=typed)
 
+    def only(self, columns: list[str]) -> "Table":
+        """Return the table with these of its columns."""
+        return replace(self, cells=self.cells[columns])
+
     def with_fault(self, column: str, number: int | None, cause: str) -> "Table":
         """Return a table that raises for the `cause` if the column's numbers are asked for."""
         return replace(self, ambiguous={column: (number, cause)} | self.ambiguous)

@@ -9,8 +9,9 @@ from nearfield.tables.cells import tidy
 _SEARCHED_CELLS = 1000
 _KIND = r"(?:wt|w|weight|mass|mol|mole|molar|at|atom|atomic|cat|cation)"
 _SHARE = re.compile(
-    rf"""(?<![a-z])(?:{_KIND}[.\s_-]*(?:%|pct|per\ ?cent\w*|fractions?|basis|(?=composition|ratios?\b))
-    | %[\ (]*(?:by\ )?(?:wt|w/w|m/m|weight|mass|mole?)(?![a-z])(?!\ loss) | by\ (?:weight|mass|moles?)\b
+    rf"""(?<![a-z])(?:{_KIND}[.\s_-]*(?:%|pct|per\ ?cent\w*|fractions?|basis|(?=composition|ratios?\b(?![\w\ ]*[/:]\w)))
+    | %[\ (]*(?:by\ )?(?:wt|w/w|m/m|weight|mass(?:ique)?s?|mol(?:e|ar|aires?)?)(?![a-z])(?!\ loss)
+    | by\ (?:weight|mass|moles?)\b
     | (?<=\()(?:wt|mol)\.?(?=\)) | basis\W+(?:is\ )?(?:wt|weight|mass|mol|moles?|molar)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -84,7 +85,7 @@ def bases_in_text(text: str, measured: list[str]) -> list[tuple[str, bool]]:
 
 
 def _other_basis(phrase: str) -> str:
-    return "mol" if "mol" in phrase.lower() else "wt" if phrase.lower().startswith("w") else phrase
+    return "mol" if "mol" in phrase.lower() else "wt" if re.match("w|.*mass", phrase.lower()) else phrase
 
 
 def _names_oxide(header: str) -> bool:

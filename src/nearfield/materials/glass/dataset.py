@@ -11,6 +11,7 @@ from nearfield.materials.glass.composition import ROUNDING_TOLERANCE, Compositio
 from nearfield.materials.glass.oxides import component
 from nearfield.materials.glass.reader import GlassReader, GlassSpace
 from nearfield.materials.glass.settings import GlassSettings
+from nearfield.materials.glass.temperature import temperature_column
 from nearfield.materials.glass.vht import (
     DEFAULT_DENSITY,
     RATE_UNIT,
@@ -26,11 +27,17 @@ from nearfield.models.features import Feature
 from nearfield.study.identity import simulation_mark
 from nearfield.study.response import Response
 from nearfield.tables import Table
+from nearfield.validation.applicability import LEAST_MARGIN
 from nearfield.validation.neighbours import matching_rows
 
 # As a fraction. A trace that only one glass has does not make that glass extreme.
 LEAST_EXTREME_EXCESS = 0.01
+# Where more of the rows stand out, the table is a compilation of many families, and the flags would point at no error.
+MOST_FLAGGED = 0.05
 _THERMAL_HISTORY = re.compile(r"cool|quench|heat.?treat|thermal.?history|^treatment$|^ccc$", re.IGNORECASE)
+_TEST_CONDITION = re.compile(
+    r"(?<![a-z])(time|duration|days?|hours?|age|temp|temperature|sa?/v)(?![a-z])", re.IGNORECASE
+)
 
 
 def load_glasses(table: Table, settings: GlassSettings) -> Dataset:
@@ -44,7 +51,7 @@ def load_glasses(table: Table, settings: GlassSettings) -> Dataset:
     action: Action = "dropped" if settings.paper else "flagged"
     if settings.depth is not None:
         data = _screen_tests(data, table, tests, settings, action)
-    return data.noting(action, _extreme_compositions(data), "Check its oxides against your records.")
+    return data.noting(action, _extreme_compositions(data, settings.paper), "Check its oxides against your records.")
 
 
 def survey_glasses(table: Table, settings: GlassSettings) -> Dataset:
@@ -55,7 +62,7 @@ def survey_glasses(table: Table, settings: GlassSettings) -> Dataset:
 def _read_glasses(response: Response, settings: GlassSettings) -> Dataset:
     table = replace(response.table, column_set=settings.composition)
     reader, composition = _reader(table, settings)
-    data = _replicates_share_history(response.dataset(settings, reader, reader.read(table, settings.basis)), table)
+    data = _replicates_share_history(response.dataset(settings, reader, reader.rows_of(table, composition)), table)
     if (total := np.median(composition.totals)) < 100 - ROUNDING_TOLERANCE:
         data = data.warning(
             f"The components typically sum to {total:.4g}%, and were renormalised. Check that no column is missing "
@@ -82,12 +89,16 @@ def _reader(table: Table, settings: GlassSettings) -> tuple[GlassReader, Composi
     oxides = [Feature(oxide, "fraction") for oxide in sorted({*composition.oxides, *lump})]
     features = oxides + [describe_column(table, column) for column in conditions]
     space = GlassSpace(features, settings.fractions, composition.basis)
-    return GlassReader(space, [*targets, *conditions], column_set=composition.column_set), composition
+    return GlassReader(
+        space, [*targets, *conditions], column_set=composition.column_set, trace=LEAST_MARGIN
+    ), composition
 
 
 def _replicates_share_history(data: Dataset, table: Table) -> Dataset:
-    """A quenched and a canister-cooled sample are no replicates, even where the cooling is not a feature."""
-    for column in filter(_THERMAL_HISTORY.search, table.columns):
+    """A quenched and a canister-cooled sample are no replicates, nor are tests of 7 and of 28 days."""
+    unused = [use.column for use in data.columns if use.role == "unused" and use.column not in table.ambiguous]
+    conditions = [x for x in unused if (_TEST_CONDITION.search(x) or temperature_column([x])) and table.is_numeric(x)]
+    for column in [*filter(_THERMAL_HISTORY.search, table.columns), *conditions]:
         replicates = matching_rows(np.column_stack([data.replicates, text_codes(table.text(column))]))
         if replicates.max() > data.replicates.max():
             data = replace(data, replicates=replicates).warning(
@@ -139,9 +150,11 @@ def _as_slopes(data: Dataset, rates: np.ndarray, initial_days: float) -> Dataset
     return data.noting("dropped", np.where(sloped & ~first, "merged into the glass's slope", ""))
 
 
-def _extreme_compositions(data: Dataset) -> np.ndarray:
+def _extreme_compositions(data: Dataset, paper: bool) -> np.ndarray:
     oxides = data.space.columns("fraction")
     extreme, shown = extreme_values(data.X[:, oxides], LEAST_EXTREME_EXCESS), data.space.shown(data.X)
+    if not paper and extreme.any(axis=1).mean() > MOST_FLAGGED:
+        extreme[:] = False
     reasons, unit = np.full(len(data), "", dtype=object), data.space.shown_units[0]
     for row in np.flatnonzero(extreme.any(axis=1)):
         amounts = [f"{data.space.names[x]} {shown[row, x]:.3g} {unit}" for x in np.flatnonzero(extreme[row])]

@@ -5,7 +5,12 @@ from nearfield.model.schema import Part
 _GLASS = "nearfield.materials.glass"
 
 PARTS = [
-    Part("glass reader", f"{_GLASS}.reader:GlassReader", "space ignored column_set", neutral={"column_set": None}),
+    Part(
+        "glass reader",
+        f"{_GLASS}.reader:GlassReader",
+        "space ignored column_set trace",
+        neutral={"column_set": None, "trace": 0.0},
+    ),
     Part("glass space", f"{_GLASS}.reader:GlassSpace", "features basis shown_basis molar_masses"),
     Part(
         "glass structure",
@@ -27,7 +32,7 @@ PARTS = [
         unsaved="mimicked",
     ),
     # Published as coefficients
-    Part("published reader", f"{_GLASS}.imported.parts:PublishedReader", "space ignored", unsaved="column_set"),
+    Part("published reader", f"{_GLASS}.imported.parts:PublishedReader", "space ignored", unsaved="column_set trace"),
     Part(
         "published equation",
         f"{_GLASS}.imported.parts:PublishedEquation",

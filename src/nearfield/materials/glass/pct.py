@@ -26,7 +26,9 @@ _NAMES = {
     "calcium": "Ca",
 }
 # A litre of leachate weighs a kilogram.
-_PARTS = {"ppm": "mg/L", "ppb": "µg/L", "mg/kg": "mg/L"}
+_PARTS = {"ppm": "mg/L", "ppb": "µg/L", "mg/kg": "mg/L", "ug/g": "mg/L", "µg/g": "mg/L", "μg/g": "mg/L"}
+_BARE_UNIT = re.compile(r"(.+?)[ _]+(pp[mb]|[mµμu]?(?:g|mol)(?:/|_per_|_)m?l)", re.IGNORECASE)
+_NORMALISED = re.compile(r"(?<![a-z])(n[lrc]|norm\w*)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,9 @@ def normalised_release(
     The blank is in the leachate's unit, unless its header has one, and was diluted alike. A leachate no higher than
     its blank becomes an upper bound, at the size of the blank.
     """
-    element, unit = _element(table, leachate, composition), split_header(leachate)[1]
+    element, unit = _element(table, leachate, composition), _name_and_unit(leachate)[1]
+    if _NORMALISED.search(leachate):
+        raise table.error("is headed as normalised already. Give it as `target`.", column=leachate)
     if unit is None:
         raise table.error(f'states no unit. Head it like "{element} (mg/L)".', column=leachate)
     measured, censoring = _grams_per_litre(table, leachate, unit, element)
@@ -72,10 +76,21 @@ def normalised_release(
     return Release(element, per_litre, 1000 * per_litre / ratio, censoring)
 
 
+def _name_and_unit(header: str) -> tuple[str, str | None]:
+    """Instruments write a concentration's unit without brackets.
+
+    >>> _name_and_unit("B ppm"), _name_and_unit("Na_mg_L"), _name_and_unit("Li (µg/L)")
+    (('B', 'ppm'), ('Na', 'mg/L'), ('Li', 'µg/L'))
+    """
+    if match := _BARE_UNIT.fullmatch(header):
+        return match[1], re.sub("_per_|_", "/", match[2])
+    return split_header(header)
+
+
 def _element(table: Table, column: str, composition: Composition) -> str:
     present = {symbol for oxide in _formulas(composition).values() for symbol in oxide.composition()} - {"O"}
     by_word = {symbol.lower(): symbol for symbol in present} | {x: y for x, y in _NAMES.items() if y in present}
-    named = {by_word[word] for word in re.findall(r"[a-z]+\d*", split_header(column)[0].lower()) if word in by_word}
+    named = {by_word[word] for word in re.findall(r"[a-z]+\d*", _name_and_unit(column)[0].lower()) if word in by_word}
     if len(named) != 1:
         raise table.error('does not name one element of these glasses. Head it like "B (mg/L)".', column=column)
     return named.pop()
@@ -101,7 +116,7 @@ def _in_grams_per_litre(values: np.ndarray, unit: str, element: str) -> np.ndarr
 def _grams_per_litre(table: Table, column: str, unit: str, element: str) -> Numbers:
     values, censoring = table.numbers(column)
     try:
-        return Numbers(_in_grams_per_litre(values, split_header(column)[1] or unit, element), censoring)
+        return Numbers(_in_grams_per_litre(values, _name_and_unit(column)[1] or unit, element), censoring)
     except InputError as error:
         raise table.error(str(error), column=column) from None
 

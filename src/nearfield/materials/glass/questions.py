@@ -9,15 +9,20 @@ import pandas as pd
 from nearfield.materials.glass.composition import read_composition
 from nearfield.materials.glass.pct import METHOD_A_SURFACE_TO_VOLUME, Release, normalised_release
 from nearfield.materials.glass.settings import HANFORD_VHT_LIMIT, NO_PCT, NO_VHT, GlassSettings
-from nearfield.materials.glass.temperature import as_cells, in_long_rows, wide_columns, with_temperature_law
+from nearfield.materials.glass.temperature import wide_columns
+from nearfield.materials.glass.temperature_series import from_one_column, from_wide_columns
 from nearfield.notices import note
-from nearfield.study.questions import Question, without
+from nearfield.study.questions import Question, stacked, without
 from nearfield.study.settings import Settings
-from nearfield.tables import Table
+from nearfield.tables import Numbers, Table
 
 VHT_RATE = "VHT rate"
 # Columns that would change a release if they were passed over.
-_CORRECTIONS = {"blank": r"\bblank", "dilution": r"\bdil(ution)?\b|^DF$", "surface_to_volume": r"\bSA?\s?[/:_]\s?V\b"}
+_CORRECTIONS = {
+    "blank": r"blank|blk|blindwert",
+    "dilution": r"dil|dilution|verdünnung\w*|d\.?f",
+    "surface_to_volume": r"sa?\s?[/:_]?\s?v|surface.*volume",
+}
 
 
 def glass_questions(table: Table, settings: GlassSettings) -> list[Question]:
@@ -35,13 +40,11 @@ def glass_questions(table: Table, settings: GlassSettings) -> list[Question]:
     raw = {table.column(name) for name in settings.raw_columns}
     questions = []
     for name in settings.targets:
-        own, target = without(table, (every | raw) - columns[name]), name
-        if wide[name]:
-            own, target = in_long_rows(own, name, wide[name])
-        changes = {"target": target, **NO_VHT, **NO_PCT}
-        if wide[name] and not (settings.law or settings.paper):
-            changes["law"] = "arrhenius" if re.search(r"cond|resist|σ|^ec", name, re.IGNORECASE) else "vft"
-        questions.append(with_temperature_law(Question(name, own, settings.model_copy(update=changes))))
+        own = without(table, (every | raw) - columns[name])
+        alone = settings.model_copy(update={"target": name, **NO_VHT, **NO_PCT})
+        questions.append(
+            from_wide_columns(name, own, alone, wide[name]) if wide[name] else from_one_column(name, own, alone)
+        )
     if settings.depth:
         limit = HANFORD_VHT_LIMIT if settings.limit is None else settings.limit
         changes = {"target": None, "limit": limit, "law": None, **NO_PCT}
@@ -59,32 +62,32 @@ def one_at_a_time(settings: GlassSettings) -> list[Settings]:
 
 def _releases(table: Table, settings: GlassSettings, raw: set[str]) -> list[Question]:
     for setting, pattern in _CORRECTIONS.items():
-        for column in table.columns if getattr(settings, setting) is None else []:
-            if re.search(pattern, column, re.IGNORECASE):
+        for column in table.unused(raw) if getattr(settings, setting) is None else []:
+            if re.search(rf"(?<![a-z])({pattern})s?(?![a-z])", column, re.IGNORECASE) and table.is_numeric(column):
                 cause = f"would change the releases, and is not used. Name it with `{setting}`, or give that a number."
                 raise table.error(cause, column=column)
     leachates = [table.column(name) for name in settings.leachate or []]
     table = table.take(np.any([~np.isnan(table.numbers(column).values) for column in leachates], axis=0))
-    composition, questions = read_composition(table, settings.basis, raw), []
+    composition = read_composition(table, settings.basis, raw)
     ratio = METHOD_A_SURFACE_TO_VOLUME if settings.surface_to_volume is None else settings.surface_to_volume
     dilution = 1.0 if settings.dilution is None else settings.dilution
+    by_area = settings.release_unit == "g/m2"
+    unit = "g/m²" if by_area else "g/L"
+    # Several columns of one element are replicates, as the three vessels of a PCT are.
+    replicates: dict[str, list[Release]] = {}
     for column, blank in zip(leachates, settings.blanks, strict=True):
         release = normalised_release(table, composition, column, blank, dilution, ratio)
-        name, by_area = f"PCT {release.element}", settings.release_unit == "g/m2"
-        header = f"{name} ({'g/m²' if by_area else 'g/L'})"
-        cells = as_cells(release.per_square_metre if by_area else release.per_litre, release.censoring)
-        own = without(table, raw)
-        changes = {"target": header, "log": settings.log is not False, "law": None, **NO_VHT, **NO_PCT}
+        replicates.setdefault(name := f"PCT {release.element}", []).append(release)
         corrections = f"blank: {blank or 0}; dilution: {dilution}; S/V in 1/m: {ratio}"
-        note(f'{header} is computed from "{column}" ({corrections}).')
-        questions.append(
-            Question(
-                name,
-                replace(own, cells=own.cells.assign(**{header: cells})),
-                settings.model_copy(update=changes),
-                _both_units(table, name, release),
-            )
-        )
+        note(f'{name} ({unit}) is computed from "{column}" ({corrections}).')
+    questions = []
+    for name, releases in replicates.items():
+        header = f"{name} ({unit})"
+        parts = [Numbers(x.per_square_metre if by_area else x.per_litre, x.censoring) for x in releases]
+        changes = {"target": header, "log": settings.log is not False, "law": None, **NO_VHT, **NO_PCT}
+        derived = pd.concat([_both_units(table, name, release) for release in releases], ignore_index=True)
+        own = stacked(without(table, raw), header, parts)
+        questions.append(Question(name, own, settings.model_copy(update=changes), derived))
     return questions
 
 

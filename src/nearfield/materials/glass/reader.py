@@ -60,12 +60,18 @@ class GlassReader:
     ignored: list[str]
     column_set: str | None = field(default=None, kw_only=True)
     """Of the sets of oxide columns in the fitted table, the one that was read."""
+    trace: float = field(default=0.0, kw_only=True)
+    """The fraction that oxides which the model never saw may make up together, without putting a glass outside."""
 
     def knows(self, header: str) -> bool:
         return mentions_component(header) or self._conditions.knows(header)
 
     def read(self, table: Table, basis: str | None = None) -> Rows:
         composition = read_composition(table, basis, self.ignored, self.column_set)  # type: ignore[arg-type]
+        return self.rows_of(table, composition)
+
+    def rows_of(self, table: Table, composition: Composition) -> Rows:
+        """Return the features of a table whose `composition` has been read."""
         self._check_complete(table, composition)
         fractions, outside = self.align(composition.fractions, composition.oxides, composition.basis)
         for row, reason in composition.no_glass.items():
@@ -74,6 +80,10 @@ class GlassReader:
         changed = np.full(len(table), "", dtype=object) if conditions.changed is None else conditions.changed
         for row, note in composition.notes:
             changed[row] = "; ".join(filter(None, [note, changed[row]]))
+        for oxide, amounts in zip(composition.oxides, composition.fractions.T, strict=True):
+            if self.trace and oxide not in self.space.oxides:
+                for row in np.flatnonzero((amounts > 0) & (outside == "")):
+                    changed[row] = "; ".join(filter(None, [changed[row], f"the effect of its {oxide} is not known"]))
         X = np.hstack([fractions, conditions.X]) if conditions.X.size else fractions
         return Rows(X, outside, changed, composition.used + conditions.columns)
 
@@ -82,9 +92,10 @@ class GlassReader:
         own = self.space.oxides
         converted = self.space.convert(fractions, oxides, basis, self.space.basis)
         aligned, outside = np.zeros((len(fractions), len(own))), np.full(len(fractions), "", dtype=object)
+        beyond_trace = converted[:, ~np.isin(oxides, own)].sum(axis=1) > self.trace
         for oxide, amounts in sorted(zip(oxides, converted.T, strict=True), key=lambda pair: pair[0], reverse=True):
             if oxide not in own:
-                outside[amounts > 0] = f"contains {oxide}, which the model never saw"
+                outside[beyond_trace & (amounts > 0)] = f"contains {oxide}, which the model never saw"
             if oxide in own or "Others" in own:
                 aligned[:, own.index(oxide if oxide in own else "Others")] += amounts
         aligned[~aligned.any(axis=1)] = 1

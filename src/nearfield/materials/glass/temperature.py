@@ -1,87 +1,99 @@
-"""Viscosity and conductivity at several temperatures, in a column for each or in a row for each."""
+"""What headers say about temperature: which column holds it, which state one, and which law a quantity follows."""
 
 import re
-from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
-from nearfield.errors import InputError
 from nearfield.materials.glass.oxides import is_component
-from nearfield.materials.glass.settings import GlassSettings
 from nearfield.model.dataset import Dataset
 from nearfield.models import Encoded, GaussianProcess
 from nearfield.models.features import FeatureSpace
 from nearfield.models.temperature import TemperatureLaw
-from nearfield.notices import note
-from nearfield.study.questions import Question
 from nearfield.tables import Table, convert, split_header
-from nearfield.tables.headers import header_key, join_header
+from nearfield.tables.headers import header_key, is_uncertainty, is_unit
+from nearfield.tables.units import is_convertible
 
 TEMPERATURE = "temperature (°C)"
-_VISCOSITY = re.compile(r"visc|η|(?<![a-z])eta(?![a-z])", re.IGNORECASE)
+_VISCOSITY = re.compile(r"vis[ck]|η|(?<![a-z])eta(?![a-z])", re.IGNORECASE)
 _CONDUCTIVITY = re.compile(r"conductiv|resistiv|σ|(?<![a-z])(ec|cond|sigma)(?![a-z])", re.IGNORECASE)
-_LOGARITHM = re.compile(r"(?<![a-z])(ln|lg|log)(?![a-z])", re.IGNORECASE)
-_TEMPERATURE = re.compile(r"(melt(ing)?|test|measurement)?(t|temp|temperature)\.?(?P<unit>°?c|degc|k)?")
-_IN_HEADER = re.compile(
-    r"(?:[ _](?:at|@|T ?=)|@)?[ _]*(?<![\d.])(\d{3,4})(?![\d.])[ _]?(?:(?:°|º|deg ?)?(C|K)(?![a-z])|℃|°)?"
+_AS_MEASURED = r"melt|test|meas(ured|urement)?\.?|actual|sample"
+_TEMPERATURE = re.compile(
+    rf"({_AS_MEASURED})?(t|temp|temp[eé]rat(ure?|ura))\.?(meas(ured)?\.?|test|actual)?(?P<unit>°?c|degc|k)?"
 )
-# In °C. A bare temperature outside this is no melt's or hot glass's.
-_PLAUSIBLE = (100, 2200)
+_IN_HEADER = re.compile(
+    r"(?:[ _](?:at|@|T ?=)|@)?[ _]*(?<![\d.])(?P<number>\d{3,4}(?:\.\d+)?)(?![\d.])"
+    r"(?:[ _]?(?P<unit>(?:[°ºo] ?|deg\.? ?)?(?P<scale>[CKF])(?![a-z])|℃|°))?",
+    re.IGNORECASE,
+)
+
+
+def usual_law(header: str) -> Literal["vft", "arrhenius", "none"]:
+    """Return the law of the quantity that a header gives, judged by its name or its unit.
+
+    >>> [usual_law(x) for x in ("mu (dPa s)", "log η", "κ (S/cm)", "T at a viscosity of 10 Pa s (°C)")]
+    ['vft', 'vft', 'arrhenius', 'none']
+    """
+    unit = split_header(header)[1] or ""
+    if is_in_degrees(header):
+        return "none"
+    if _VISCOSITY.search(header) or is_convertible(unit, "Pa s"):
+        return "vft"
+    electrical = is_convertible(unit, "S/m") or is_convertible(unit, "ohm m")
+    return "arrhenius" if electrical or _CONDUCTIVITY.search(header) else "none"
+
+
+def stated_temperature(header: str) -> float | None:
+    """Return the temperature in a header, in °C.
+
+    >>> [stated_temperature(x) for x in ("η1150", "viscosity (Pa s, 2102 °F)", "PCT 168 h")]
+    [1150.0, 1150.0, None]
+    """
+    if (match := _IN_HEADER.search(header)) is None:
+        return None
+    following = re.match(r"[ _]?([^\W\d_]+)", header[match.end() :])
+    if not match["unit"] and following and is_unit(following[1]) and usual_law(f"x ({following[1]})") == "none":
+        return None
+    number, scale = float(match["number"]), (match["scale"] or "C").upper()
+    return {"C": number, "K": number - 273.15, "F": (number - 32) * 5 / 9}[scale]
+
+
+def states_degrees(header: str) -> bool:
+    """Return whether the number in a header is marked as a temperature."""
+    return (match := _IN_HEADER.search(header)) is not None and bool(match["unit"])
+
+
+def without_temperature(header: str) -> str:
+    """Return the header of a column that `stated_temperature` reads, as it would be for all temperatures."""
+    rest = re.sub(r"(?<=[(\[])[ ,;]+|[ ,;]+(?=[)\]])", "", _IN_HEADER.sub("", header, count=1))
+    return re.sub(r" ?(\(\)|\[\])", "", rest).strip(" ,_")
 
 
 def wide_columns(table: Table, name: str) -> dict[str, float]:
     """Return the columns that hold `name` at a temperature, as "viscosity 1150 °C" does, with each one's in °C."""
-    found = {}
-    for column in table.columns if table.find(name) is None else []:
-        match = _IN_HEADER.search(column)
-        if match and header_key(_without_temperature(column)).startswith(header_key(split_header(name)[0])):
-            found[column] = float(match[1]) - (273.15 if match[2] == "K" else 0)
-    return found if len(set(found.values())) > 1 else {}
-
-
-def _without_temperature(column: str) -> str:
-    return re.sub(r"\(\s*\)|\[\s*\]", "", _IN_HEADER.sub("", column, count=1)).strip(" ,")
-
-
-def in_long_rows(table: Table, name: str, columns: dict[str, float]) -> tuple[Table, str]:
-    """Return the table with a row for each glass and temperature, and the header of the values."""
-    headers = {column: split_header(_without_temperature(column)) for column in columns}
-    (stem, unit), parts = next(iter(headers.values())), []
-    if (
-        len({header_key(each) for each, _ in headers.values()}) > 1
-        or len({not each for _, each in headers.values()}) > 1
-    ):
-        raise table.error(
-            f'"{name}" could mean {", ".join(columns)}, which differ in more than their temperature. Head them alike.'
-        )
-    for column, temperature in columns.items():
-        values, censoring = table.numbers(column)
-        try:
-            values = values if headers[column][1] == unit else convert(values, str(headers[column][1]), str(unit))
-        except InputError as error:
-            raise table.error(str(error), column=column) from None
-        parts.append((as_cells(values, censoring), np.full(len(table), temperature)))
-    long, header = table.take(np.tile(np.arange(len(table)), len(columns))), join_header(stem, unit or "")
-    values, temperatures = map(np.concatenate, zip(*parts, strict=True))
-    cells = long.cells.drop(columns=list(columns)).assign(**{TEMPERATURE: temperatures, header: values})
-    note(f"{name} is read from {', '.join(f'“{column}” at {t:g} °C' for column, t in columns.items())}.")
-    return replace(long, cells=cells.reset_index(drop=True)), header
-
-
-def as_cells(values: np.ndarray, censoring: np.ndarray) -> np.ndarray:
-    """Return computed values as a table holds them, with each bound behind its sign."""
-    cells = values.astype(object)
-    for row in np.flatnonzero(censoring):
-        cells[row] = f"{'>' if censoring[row] > 0 else '<'}{values[row]:.17g}"
-    return cells if censoring.any() else values
+    stated = {column: celsius for column in table.columns if (celsius := stated_temperature(column)) is not None}
+    plain = [column for column in table.columns if column not in stated]
+    if not stated or stated_temperature(name) is not None or table.only(plain).find(name):
+        return {}
+    stems = {column: split_header(without_temperature(column))[0] for column in stated}
+    stems = {column: stem for column, stem in stems.items() if not is_uncertainty(re.split("[ _]", stem)[-1])}
+    key = header_key(split_header(name)[0])
+    found = [column for column, stem in stems.items() if header_key(stem).startswith(key)]
+    if not found and (law := usual_law(name)) != "none":
+        found = [column for column in stems if usual_law(without_temperature(column)) == law]
+    return {column: stated[column] for column in found} if len({stated[x] for x in found}) > 1 else {}
 
 
 def temperature_column(headers: list[str]) -> str | None:
+    """Return the first header that names the temperature of a measurement, and not one such as Tg."""
     return next(
         (x for x in headers if _TEMPERATURE.fullmatch(header_key(split_header(x)[0])) and not is_component(x)), None
     )
+
+
+def is_in_degrees(header: str) -> bool:
+    unit = split_header(header)[1]
+    return unit is not None and is_convertible(unit, "°C")
 
 
 def celsius_from(header: str) -> tuple[float, float]:
@@ -93,45 +105,10 @@ def celsius_from(header: str) -> tuple[float, float]:
     return float(one - zero), float(zero)
 
 
-def with_temperature_law(question: Question) -> Question:
-    """Return the question with its `law` settled, and its temperature among the conditions wherever that varies."""
-    table, settings = question.table, question.settings
-    assert isinstance(settings, GlassSettings)
-    target = table.column(settings.single_target) if settings.single_target else ""
-    usual = "vft" if _VISCOSITY.search(target) else "arrhenius" if _CONDUCTIVITY.search(target) else "none"
-    column, law = temperature_column([x for x in table.columns if x != target]), settings.law or usual
-    if law == "none" and usual == "none":
-        return question
-    if column is None or len(np.unique(_temperatures(table, column, target))) < 2:
-        if settings.law not in (None, "none"):
-            raise table.error(f"`law` needs {target} at several temperatures, in a column such as {TEMPERATURE}.")
-        return question
-    if settings.paper and settings.law not in (None, "none"):
-        raise InputError("The paper's protocol knows no temperature law. Leave out `law` or `paper`.")
-    conditions = list(dict.fromkeys([*map(table.column, settings.conditions or []), column]))
-    changes: dict[str, Any] = {"conditions": conditions, "law": "none" if settings.paper else law}
-    if changes["law"] != "none" and not _LOGARITHM.search(target) and np.nanmin(table.numbers(target).values) > 0:
-        if settings.log is False:
-            raise InputError(
-                f"The logarithm of {target} follows the temperature law. Drop `log=False`, or give `law=none`."
-            )
-        changes["log"] = True
-    return replace(question, settings=settings.model_copy(update=changes))
-
-
-def _temperatures(table: Table, column: str, target: str) -> np.ndarray:
-    """Return the temperatures of the measured rows, in °C. None may be missing, unless all are."""
-    scale, offset = celsius_from(column)
-    celsius, measured = scale * table.numbers(column).values + offset, ~np.isnan(table.numbers(target).values)
-    faulty = measured & ~((celsius >= _PLAUSIBLE[0]) & (celsius <= _PLAUSIBLE[1]))
-    if faulty.any() and pd.Series(celsius[measured]).nunique() > 1:
-        cause = f"must hold the temperature at which {target} was measured, from {_PLAUSIBLE[0]} to {_PLAUSIBLE[1]} °C."
-        raise table.error(f"{cause} Correct it, or state its unit.", row=int(faulty.argmax()), column=column)
-    return celsius[measured & ~faulty]
-
-
 def temperature_feature(space: FeatureSpace) -> int | None:
-    name = temperature_column([feature.name for feature in space.features if feature.kind == "number"])
+    """Return the position of the feature named as the temperature, or else of the last one in degrees."""
+    names = [feature.name for feature in space.features if feature.kind == "number"]
+    name = temperature_column(names) or next(filter(is_in_degrees, reversed(names)), None)
     return None if name is None else space.names.index(name)
 
 
