@@ -30,7 +30,8 @@ def inventory_page(result: InventoryRelease) -> Page:
         ),
         Section("Limits", [whole_inventory.LIMITS, "The bands cover the ranges above, and no other uncertainty."]),
     ]
-    return Page("Release from the near field", result.findings, sections, result.warnings, result.parameters.simulated)
+    lead = [*filter(None, [result.file.description]), *result.findings]
+    return Page("Release from the near field", lead, sections, result.warnings, result.parameters.simulated)
 
 
 def one_nuclide_page(assessment: Assessment) -> Page:
@@ -85,7 +86,7 @@ def _releases(result: InventoryRelease) -> list[Block]:
         if f"rate ({unit})" not in result.total or not result.total[f"rate ({unit})"].any():
             continue
         radioactive = result.peaks if "rate (Bq/yr)" not in result.total else result.peaks.query("`peak (Bq/yr)` > 0")
-        largest = radioactive.nlargest(len(COLOURS) - 1, f"peak ({unit})")["nuclide"]
+        largest = radioactive.nlargest(len(COLOURS) - 1, f"peak ({unit})")["nuclide"].sort_index()
         each = _points(result.release, unit).set_index("name").loc[largest].reset_index()
         points = pd.concat([_points(result.total.assign(nuclide="total"), unit), each.drop(columns=["lower", "upper"])])
         caption = f"The {words} that leaves the buffer, in total and for the radionuclides with the highest peaks."

@@ -19,7 +19,9 @@ def curves(points: pd.DataFrame, title: str) -> alt.LayerChart:
     names = list(dict.fromkeys(shown["name"]))
     colours = ["#000000", *COLOURS] if "total" in names else COLOURS
     scale = alt.Scale(domain=names, range=colours[: len(names)])
-    base = alt.Chart(shown).encode(_time(), alt.Color("name:N", title=None, scale=scale, legend=alt.Legend(symbolOpacity=1)))
+    base = alt.Chart(shown).encode(
+        _time(), alt.Color("name:N", title=None, scale=scale, legend=alt.Legend(symbolOpacity=1))
+    )
     band = base.mark_area(opacity=0.13, clip=True).encode(y("lower"), y2="upper:Q")
     line = base.mark_line(clip=True, strokeWidth=1.6).encode(y("value"))
     return (band + line).properties(width=WIDTH, height=HEIGHT)
@@ -29,8 +31,9 @@ def panels(points: pd.DataFrame, title: str) -> alt.FacetChart:
     """Draw the same as `curves`, with a panel and a scale for each name."""
     top = points.groupby("name")[["value", "upper"]].transform("max").max(axis=1)
     floor = top / 10 ** (DECADES_SHOWN - 2)
-    shown = points.assign(**{end: points[end].clip(lower=floor) for end in ("value", "lower", "upper")})
-    shown = _thinned(shown[shown[["value", "upper"]].max(axis=1) > floor])
+    shown = points.assign(**{end: points[end].clip(lower=floor) for end in ("lower", "upper")})
+    shown = shown.assign(value=points["value"].where(points["value"] > floor))
+    shown = _thinned(shown[points[["value", "upper"]].max(axis=1) > floor])
     axis = alt.Axis(format=".0e", tickCount=4)
     base = alt.Chart(shown).encode(_time(axis))
     y = {"title": title, "scale": alt.Scale(type="log", nice=False), "axis": axis}
@@ -91,4 +94,4 @@ def _thinned(points: pd.DataFrame, most: int = MOST_POINTS // 2) -> pd.DataFrame
 
 def _by_name(chart: alt.Chart | alt.LayerChart, points: pd.DataFrame) -> alt.FacetChart:
     order = list(dict.fromkeys(points["name"]))
-    return chart.properties(**_PANEL).facet(alt.Facet("name:N", sort=order), columns=3)
+    return chart.properties(**_PANEL).facet(alt.Facet("name:N", sort=order), columns=3).resolve_axis(x="independent")

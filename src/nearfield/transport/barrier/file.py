@@ -206,6 +206,7 @@ class Element(Transport):
 class Repository(Site):
     """The file for a whole inventory. The sections that are keyed by nuclide are read in inventory.py."""
 
+    description: str = ""
     source: Canister = Field(default_factory=Canister)
     inventory: Any
     half_lives: dict[str, Any] = Field(default_factory=dict)

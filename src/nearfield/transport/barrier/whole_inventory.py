@@ -78,7 +78,13 @@ class InventoryRelease(Result):
         label = " (from simulated data)" if self.parameters.simulated else ""
         sampled = f"{len(self.samples):,} samples" if len(self.samples) else "no uncertainty"
         title = f"Nuclides followed: {len(self.peaks)}, over {self.file.duration / YEAR:,.0f} years, with {sampled}"
-        return [f"{title}{label}.", *self.findings, *self.parameters.origin, LIMITS]
+        return [
+            *filter(None, [self.file.description]),
+            f"{title}{label}.",
+            *self.findings,
+            *self.parameters.origin,
+            LIMITS,
+        ]
 
     @property
     def values(self) -> dict[str, Any]:
