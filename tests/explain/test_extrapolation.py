@@ -5,7 +5,6 @@ import pytest
 from nearfield import models
 from nearfield.explain.overfitting import CROWDED, Sweep, illustration, sweep_noise
 from nearfield.models.features import Feature, FeatureSpace
-from nearfield.report.explain.extrapolation import verdicts
 from nearfield.validation.extremes import FEATURES, RESPONSE, extreme_splits, for_extrapolation, with_noise
 
 SPACE = FeatureSpace([Feature("a"), Feature("b")])
@@ -48,7 +47,7 @@ def test_the_sweep_finds_the_planted_noise_and_more_overfitting_below_it(table):
 
 def test_verdicts_follow_the_data_for_or_against_the_paper():
     levels = {"factor": [0.5, 1, 2], "mean_band_gap": [0.3, 0.2, 0.1], RESPONSE: [0.8, 1, 2], FEATURES: [2, 1, 0.9]}
-    gap, response, features = verdicts(Sweep(pd.DataFrame(levels), pd.DataFrame()))
+    gap, response, features = Sweep(pd.DataFrame(levels), pd.DataFrame()).verdicts
     assert "it falls, where the paper found a rise" in gap
     assert "by 20%: overfitting helps" in response
     assert "by 10%: overfitting harms" in features

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from nearfield.api.predict import read_for_model
 from nearfield.errors import InputError
+from nearfield.explain import summary as words
+from nearfield.explain.effort import BRIEF
 from nearfield.explain.explanation import Choices, Explanation, Reference, Subjects, explain
 from nearfield.explain.refits import extrapolation, refit_on_folds
 from nearfield.explain.samples import varying
-from nearfield.explain.summary import summary
 from nearfield.files import check_report_folder, output_folder
 from nearfield.materials.registry import find_material
 from nearfield.materials.saved import ModelArgument, load_model, model_path
@@ -26,13 +27,10 @@ from nearfield.study.run import Study
 from nearfield.study.settings import Settings
 from nearfield.tables import Table, read_toml
 
-if TYPE_CHECKING:
-    from nearfield.report.page import Section
-
 MOST_ROWS = 20_000
 MOST_OWN_ROWS = 1000
-# A study's report explains about this many values, in 30 to 150 rows, and ranks this many other models.
-REPORT_VALUES, MOST_OTHER_MODELS = 3000, 5
+# A study's report explains about this many values, in so many rows, and ranks this many other models.
+REPORT_VALUES, REPORT_ROWS, MOST_OTHER_MODELS = 2000, (20, 150), 5
 
 
 @command
@@ -80,25 +78,18 @@ def explain_model(
 
 
 def explain_study(study: Study) -> Explanation:
-    """Explain a sample of a study's rows, with the refits that the study has already made."""
-    settings, space = study.settings, study.data.space
-    reference = find_material(study.model.domain).paper_reference if settings.paper else "table"
+    """Explain a sample of a study's rows, with the refits that it has already made. Only `paper` spares no effort."""
+    settings, model = study.settings, study.model
+    choices = Choices(seed=settings.seed, effort=BRIEF)
+    if settings.paper:
+        choices = Choices(find_material(model.domain).paper_reference, seed=settings.seed)
+    count = int(np.clip(REPORT_VALUES // len(model.space.names), *REPORT_ROWS))
     # Against one mean row, each explanation is cheap.
-    count = MOST_OWN_ROWS if reference == "mean" else int(np.clip(REPORT_VALUES // len(space.names), 30, 150))
-    subjects = Subjects.sample(study.data, count)
-    ranked = [x for x in study.scores.sort_values("mae")["model"] if x in study.fitted and x != study.model.name]
+    subjects = Subjects.sample(study.data, MOST_OWN_ROWS if choices.reference == "mean" else count)
+    shown = {*study.plan.candidates, *model.predictor.members()} - {model.name}
+    ranked = [name for name in study.scores.sort_values("mae")["model"] if name in shown]
     others = {name: study.fitted[name] for name in ranked[:MOST_OTHER_MODELS]}
-    choices = Choices(reference, seed=settings.seed)
-    return _explained(study.model, subjects, choices, study.fold_predictors, others, study)
-
-
-def study_sections(study: Study) -> list["Section"]:
-    """Return the explanations that go into a study's report."""
-    from nearfield.report.explain.sections import explanation_sections
-
-    found = explain_study(study)
-    further = find_material(study.model.domain).explanation_sections(found)
-    return explanation_sections(found, further, [" ".join(found.summary)])
+    return _explained(model, subjects, choices, study.fold_predictors, others, study)
 
 
 def _explained(
@@ -110,9 +101,12 @@ def _explained(
     study: Study | None = None,
 ) -> Explanation:
     found = explain(model, subjects, choices, refits, others)
-    if refits and model.evidence and model.target.transform != "logit":
-        found = replace(found, extrapolation=extrapolation(model, model.evidence, choices.seed))
-    return replace(found, sentences=summary(found), details=find_material(model.domain).explain(found, refits, study))
+    in_full = study is None or study.settings.paper
+    asked = in_full or model.settings.get("extrapolate")
+    if asked and refits and model.evidence and model.target.transform != "logit":
+        found = replace(found, extrapolation=extrapolation(model, model.evidence, choices.seed, with_sweep=in_full))
+    found = replace(found, sentences=words.summary(found), ranking_sentences=words.ranking(found))
+    return replace(found, method=words.method(found), details=find_material(model.domain).explain(found, refits, study))
 
 
 def _check_options(out: str | Path | None, reference: str, figures: str, jobs: int | None) -> None:

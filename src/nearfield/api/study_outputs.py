@@ -1,21 +1,28 @@
 """What a study writes: its report, its models, its study file and its results."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import tomli_w
 
-from nearfield.api.explain import study_sections
+from nearfield.api.explain import explain_study
+from nearfield.explain.effects import Effects
+from nearfield.explain.explanation import usable_rows
 from nearfield.files import RESULTS, output_folder
 from nearfield.materials.registry import find_material
 from nearfield.materials.saved import INDEX, save_model
 from nearfield.model.storage import FILE_NAME
 from nearfield.options import TableSource
-from nearfield.report.outcomes import outcome_section
+from nearfield.provenance import record_model
+from nearfield.report.explain.sections import explanation_sections
+from nearfield.report.outcomes import outcome_page
 from nearfield.report.page import Listing, Page, Section, write_page
 from nearfield.report.several import several_page
 from nearfield.report.study import study_page
 from nearfield.study import file as study_file
+from nearfield.study.candidates import MEANINGS
+from nearfield.study.diagnostics import diagnose
 from nearfield.study.outcomes import OutcomeStudy
 from nearfield.study.questions import Question
 from nearfield.study.run import Study
@@ -39,11 +46,14 @@ def write_outputs(
     derived = [x.derived.assign(target=x.name) for x in questions if x.derived is not None]
     if derived:
         caption = "Each target as it was computed from the raw measurements"
-        page.sections.append(Section("Computed targets", [Listing("computed", caption, pd.concat(derived), True)]))
+        page.sections.append(
+            Section("Computed targets", [Listing("computed", caption, pd.concat(derived))], folded=True)
+        )
     inputs = [source, study_path, *(getattr(settings, key) for key in settings.paths())]
     with output_folder(out, inputs=inputs) as folder:
         _save_models(result, folder)
-        write_page(page, folder, settings.figures)
+        _record_models(result)
+        write_page(replace(page, settings=settings.stored()), folder, settings.figures)
         if isinstance(source, pd.DataFrame):
             source, written = out / "tables" / "input.csv", folder / "tables" / "input.csv"
             write_csv(table.cells, written)
@@ -57,11 +67,24 @@ def write_outputs(
 
 def _page(material: str, result: Study | OutcomeStudy | Studies, table_name: str) -> Page:
     if isinstance(result, Studies):
-        return several_page(result, table_name)
+        found = {name: diagnose(study) for name, study in result.studies.items() if isinstance(study, Study)}
+        return several_page(result, found, {name: _effects(x) for name, x in result.studies.items()}, table_name)
     if isinstance(result, OutcomeStudy):
-        title = f"{result.data.target.name}, from {table_name}"
-        return Page(title, result.summary, [outcome_section(result)], result.warnings, result.model.simulated)
-    return study_page(result, table_name, [*find_material(material).study_sections(result), *study_sections(result)])
+        return outcome_page(result, _effects(result), table_name)
+    explained, own = explain_study(result), find_material(material)
+    further = [*own.study_sections(result), *explanation_sections(explained, own.explanation_sections(explained))]
+    return study_page(result, diagnose(result), explained.traced, table_name, further)
+
+
+def _effects(study: Study | OutcomeStudy) -> Effects:
+    return Effects.of(study.model, usable_rows(study.model.predictor, study.data.X), study.fold_predictors)
+
+
+def _record_models(result: Study | OutcomeStudy | Studies) -> None:
+    for model in result.model.values() if isinstance(result, Studies) else [result.model]:
+        weights = getattr(model.predictor.estimator, "weights_", {model.name: 1.0})
+        parts = "; ".join(f"{weight:.0%} {name} ({MEANINGS.get(name, 'fitted')})" for name, weight in weights.items())
+        record_model(f"{model.target.title}, as fitted here: {parts}")
 
 
 def _save_models(result: Study | OutcomeStudy | Studies, folder: Path) -> None:

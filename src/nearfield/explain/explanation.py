@@ -6,14 +6,14 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from nearfield.errors import InputError
 from nearfield.explain import rankings
 from nearfield.explain.dependence import dependence, histograms
+from nearfield.explain.effects import Effects
+from nearfield.explain.effort import THOROUGH, Effort
 from nearfield.explain.interactions import strongest_partners
 from nearfield.explain.refits import Extrapolation
-from nearfield.explain.samples import mean_row, median_row, random_rows, representative, varying
+from nearfield.explain.samples import mean_row, random_rows, representative
 from nearfield.explain.shapley import Shapley, rough_importance, shapley_values
-from nearfield.explain.traces import LEVEL, Traces, jackknife
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Model
 from nearfield.model.predictor import Predictor
@@ -23,10 +23,7 @@ from nearfield.parallel import run_tasks
 from nearfield.results import Result
 
 Reference = Literal["table", "mean"]
-BACKGROUND_ROWS = 32
 MOST_TABLE_ROWS = 5000
-# Rankings of refits and of other models need less: this many values, against this many background rows.
-ROUGH_VALUES, ROUGH_BACKGROUND_ROWS = 1600, 8
 CORRELATION = "Spearman"
 
 
@@ -59,13 +56,14 @@ class Choices:
     row: int | None = None
     untied: bool = False
     seed: int = 0
+    effort: Effort = THOROUGH
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation(Result):
     """The results, all on the modelled scale.
 
-    `X` holds the subjects with their gaps filled, and `columns` the features that the model uses and that vary.
+    `X` holds the subjects with their gaps filled, and `traced` the effect of each feature alone.
     `importance` has a column for the model's mean absolute Shapley values, and one for each ranking beside it.
     `refitted` has the same for the model as refitted on each fold. `details` are the material's own.
     """
@@ -74,19 +72,18 @@ class Explanation(Result):
     subjects: Subjects
     choices: Choices
     X: np.ndarray
-    columns: list[int]
     background_rows: int
     shapley: Shapley
     objections: np.ndarray
     importance: pd.DataFrame
     refitted: pd.DataFrame
     partners: pd.DataFrame
-    centre: np.ndarray
-    traces: pd.DataFrame
-    effects: pd.DataFrame
+    traced: Effects
     dependence: pd.DataFrame
     histograms: pd.DataFrame
     sentences: list[str] = field(default_factory=list)
+    ranking_sentences: list[str] = field(default_factory=list)
+    method: str = ""
     extrapolation: Extrapolation | None = None
     details: Any = None
 
@@ -97,6 +94,16 @@ class Explanation(Result):
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"ranking": self.ranking, "effects": self.effects, "shap": self.shap}
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """Each feature's change over its trace, with its slope and its margin."""
+        return self.traced.table
+
+    @property
+    def agreement(self) -> pd.DataFrame:
+        """The rank correlation between each two columns of `importance`."""
+        return rankings.agreement(self.importance)
 
     @property
     def shap(self) -> pd.DataFrame:
@@ -131,38 +138,58 @@ def explain(
     `refits` are the model as fitted on each fold, and `others` are further models of the same table.
     """
     space, predictor, data = model.space, model.predictor, model.evidence.data if model.evidence else None
-    table = usable_rows(predictor, subjects.rows.X if data is None else data.X)
-    columns = sorted({*varying(predictor.prepare(table))} & {*varying(space.shown(table))})
-    if not columns:
-        raise InputError("Every row is the same to this model, so there is nothing to compare. Give different rows.")
-    X, background = _filled(predictor, subjects.rows.X), _background(space, table, choices.reference, BACKGROUND_ROWS)
-    prepared = predictor.prepare(X)
-    shapley = shapley_values(predictor.estimator, space, prepared, predictor.prepare(background), choices.seed)
+    table, effort = usable_rows(predictor, subjects.rows.X if data is None else data.X), choices.effort
+    X = _filled(predictor, subjects.rows.X)
+    start = None if choices.row is None else (str(subjects.labels[choices.row]), X[[choices.row]])
+    traced = Effects.of(model, table, refits, start)
+    prepared, background = predictor.prepare(X), _background(space, table, choices.reference, effort.background_rows)
+    shapley = shapley_values(
+        predictor.estimator, space, prepared, predictor.prepare(background), choices.seed, effort.orders
+    )
 
     own = pd.Series(np.abs(shapley.values).mean(axis=0), space.names, name=model.name)
-    own = own.iloc[sorted({*columns, *np.flatnonzero(own)})].sort_values(ascending=False, kind="stable")
-    rough = importances(space, [*others.values(), *refits], X, table, choices.reference).loc[own.index]
-    importance = pd.concat([own, rough.iloc[:, : len(others)].set_axis(list(others), axis=1)], axis=1)
+    own = own.iloc[sorted({*traced.columns, *np.flatnonzero(own)})].sort_values(ascending=False, kind="stable")
+    beside = _beside(own, predictor, [*others.values(), *refits], space, X, table, choices)
+    importance = pd.concat([own, beside.iloc[:, : len(others)].set_axis(list(others), axis=1)], axis=1)
     if data is not None:
         importance[CORRELATION] = rankings.spearman(space, data.X, data.y)
-    centre = median_row(space, table) if choices.row is None else X[[choices.row]]
+    leading = [column for name in own.index if (column := space.names.index(name)) in traced.columns]
+    detailed = sorted(leading[: effort.detailed_features])
     return Explanation(
         model,
         subjects,
         choices,
         X,
-        columns,
         len(background),
         shapley,
         model.objections(subjects.rows, model.estimate(subjects.rows.X)),
         importance,
-        rough.iloc[:, len(others) :],
-        strongest_partners(space, prepared, shapley.values, columns),
-        centre,
-        *_traces(model, Traces.of(space, centre, table, columns), refits),
-        dependence(predictor.predict, space, table, columns, choices.untied),
-        histograms(space, table, columns),
+        beside.iloc[:, len(others) :],
+        strongest_partners(space, prepared, shapley.values, detailed),
+        traced,
+        dependence(predictor.predict, space, table, detailed, choices.untied),
+        histograms(space, table, detailed),
     )
+
+
+def _beside(
+    own: pd.Series,
+    predictor: Predictor,
+    others: list[Predictor],
+    space: FeatureSpace,
+    X: np.ndarray,
+    table: np.ndarray,
+    choices: Choices,
+) -> pd.DataFrame:
+    """Return the importances in `others`, fit to stand beside the model's `own`, which rest on more rows.
+
+    Each is `own` plus its difference from the model's on the same few rows. Otherwise the choice of rows alone could
+    put a blend below all of its members.
+    """
+    if not others:
+        return pd.DataFrame(index=own.index)
+    rough = importances(space, [predictor, *others], X, table, choices.reference, choices.effort).loc[own.index]
+    return rough.iloc[:, 1:].add(own - rough[0], axis=0).clip(lower=0)
 
 
 def usable_rows(predictor: Predictor, X: np.ndarray) -> np.ndarray:
@@ -176,35 +203,19 @@ def _filled(predictor: Predictor, X: np.ndarray) -> np.ndarray:
 
 
 def importances(
-    space: FeatureSpace, predictors: list[Predictor], X: np.ndarray, table: np.ndarray, reference: Reference
+    space: FeatureSpace,
+    predictors: list[Predictor],
+    X: np.ndarray,
+    table: np.ndarray,
+    reference: Reference,
+    effort: Effort = THOROUGH,
 ) -> pd.DataFrame:
     """Return a column of rough importances for each predictor, all on the same rows of X and of `table`."""
-    rows = X[representative(space, X, int(np.clip(ROUGH_VALUES // X.shape[1], 20, 150)))]
-    background = _background(space, table, reference, ROUGH_BACKGROUND_ROWS)
+    rows = X[representative(space, X, effort.rough_rows(X.shape[1]))]
+    background = _background(space, table, reference, effort.rough_background_rows)
     tasks = [(x.estimator, space, x.prepare(rows), x.prepare(background)) for x in predictors]
     return pd.DataFrame(dict(enumerate(run_tasks(rough_importance, tasks))), index=space.names)
 
 
 def _background(space: FeatureSpace, table: np.ndarray, reference: Reference, rows: int) -> np.ndarray:
     return mean_row(space, table) if reference == "mean" else table[representative(space, table, rows)]
-
-
-def _traces(model: Model, traces: Traces, refits: list[Predictor]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the points with both kinds of band, and the effects."""
-    estimate, X = model.estimate(traces.X), np.vstack([traces.centre, traces.X])
-    try:
-        lower, upper = model.interval(traces.X, estimate, LEVEL, "mean")
-    except InputError:  # too few rows for this level
-        lower = upper = np.full(len(traces.X), np.nan)
-    refitted = np.array([refit.predict(X) for refit in refits]).reshape(len(refits), len(X))
-    changes = refitted[:, 1:] - refitted[:, :1]
-    points = {
-        "column": traces.columns,
-        "value": traces.values,
-        "output": estimate.centre,
-        "mean_lower": lower,
-        "mean_upper": upper,
-        "change_margin": jackknife(changes),
-        "in_domain": model.objections(Rows(traces.X), estimate) == "",
-    }
-    return pd.DataFrame(points), traces.effects(estimate.centre, changes)

@@ -10,13 +10,15 @@ from nearfield.models.features import FeatureSpace
 from nearfield.models.fitting import grouped_folds
 from nearfield.models.gaussian_process import GaussianProcess
 from nearfield.parallel import run_tasks
-from nearfield.validation.extremes import NOISE_FACTORS, extreme_splits, with_noise
+from nearfield.validation.extremes import FEATURES, NOISE_FACTORS, RESPONSE, extreme_splits, with_noise
 from nearfield.validation.neighbours import matching_rows
 
 FOLDS = 4
 BANDS = 8
 FEWEST_BAND_ROWS = 3
 CROWDED = (4.0, 8.0)
+# A smaller gain in RMSE is well within the chance of which rows are held out.
+LEAST_GAIN = 0.03
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,29 @@ class Sweep:
 
     levels: pd.DataFrame
     bands: pd.DataFrame
+
+    @property
+    def verdicts(self) -> list[str]:
+        """What the sweep shows, beside what the glass paper found."""
+        levels = self.levels.set_index("factor")
+        least, most = levels["mean_band_gap"].iloc[[0, -1]]
+        sentences = [
+            f"From the least noise to the most, the mean gap over bands goes from {least:.2g} to {most:.2g}: "
+            + ("it rises, as in the paper." if most > least else "it falls, where the paper found a rise.")
+        ]
+        for name in (name for name in (RESPONSE, FEATURES) if name in levels):
+            best = levels[name].idxmin()
+            gain = 1 - levels[name][best] / levels[name][1.0]
+            if gain < LEAST_GAIN:
+                sentences.append(
+                    f"On the {name}, no level clearly beats the most likely one, so overfitting does not help."
+                )
+            else:
+                lesson = "overfitting helps, as the paper says" if best < 1 else "overfitting harms, against the paper"
+                sentences.append(
+                    f"On the {name}, {best:g} times the most likely noise cuts the RMSE by {gain:.0%}: {lesson}."
+                )
+        return sentences
 
 
 def sweep_noise(space: FeatureSpace, X: np.ndarray, y: np.ndarray, seed: int) -> Sweep:

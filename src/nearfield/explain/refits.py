@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from nearfield.explain.overfitting import Sweep, sweep_noise
+from nearfield.explain.overfitting import Sweep, illustration, sweep_noise
 from nearfield.explain.samples import random_rows
 from nearfield.model.model import Evidence, Model
 from nearfield.model.predictor import Predictor
@@ -24,13 +24,15 @@ MOST_SWEPT_ROWS = 700
 class Extrapolation:
     """`extremes` has the errors of the model and its members on held-out extremes, from `rows` rows.
 
-    The `sweep` is of `swept_rows` measured rows, and is None if there are too few.
+    The `sweep` is of `swept_rows` measured rows, and comes with its simulated `illustration`. Both are None if there
+    are too few rows, or if no sweep was asked for.
     """
 
     extremes: pd.DataFrame
     rows: int
-    sweep: Sweep | None
-    swept_rows: int
+    sweep: Sweep | None = None
+    swept_rows: int = 0
+    illustration: tuple[pd.DataFrame, pd.DataFrame] | None = None
 
 
 def refit_on_folds(model: Model, evidence: Evidence) -> list[Predictor]:
@@ -42,7 +44,7 @@ def refit_on_folds(model: Model, evidence: Evidence) -> list[Predictor]:
     return [fit.predictors[model.name] for fit in fits]
 
 
-def extrapolation(model: Model, evidence: Evidence, seed: int) -> Extrapolation:
+def extrapolation(model: Model, evidence: Evidence, seed: int, with_sweep: bool) -> Extrapolation:
     """Fit the model again without the extremes, and sweep the noise level of a Gaussian process on its table."""
     rows = random_rows(len(evidence.data), MOST_REFITTED_ROWS)
     data = evidence.data.take(rows)
@@ -61,7 +63,8 @@ def extrapolation(model: Model, evidence: Evidence, seed: int) -> Extrapolation:
             table.append((name, len(test), label, np.sqrt(np.mean(error**2)), np.abs(error).mean()))
     measured = np.flatnonzero(data.censoring == 0)
     swept = measured[random_rows(len(measured), MOST_SWEPT_ROWS)]
-    enough = len(np.unique(data.replicates[swept])) >= FEWEST_ROWS
-    sweep = sweep_noise(data.space, prepared[swept], data.y[swept], seed) if enough else None
     extremes = pd.DataFrame(table, columns=["held out", "rows", "model", "RMSE", "MAE"])
-    return Extrapolation(extremes, len(data), sweep, len(swept))
+    if not with_sweep or len(np.unique(data.replicates[swept])) < FEWEST_ROWS:
+        return Extrapolation(extremes, len(data))
+    sweep = sweep_noise(data.space, prepared[swept], data.y[swept], seed)
+    return Extrapolation(extremes, len(data), sweep, len(swept), illustration())

@@ -43,19 +43,20 @@ class Shapley:
 
 
 def shapley_values(
-    estimator: Any, space: FeatureSpace, X: np.ndarray, background: np.ndarray, seed: int = 0
+    estimator: Any, space: FeatureSpace, X: np.ndarray, background: np.ndarray, seed: int = 0, orders: int = ORDERS
 ) -> Shapley:
     """Return a value for each row of X and each feature of `space`."""
     # Two tasks at least, unless there are so few rows that the work on the background would outweigh them.
     chunks = np.array_split(X, max(-(-len(X) // ROWS_PER_TASK), 1 + (len(X) > len(background))))
-    found = run_tasks(_values, [(estimator, rows, background, seed) for rows in chunks], "Explaining")
+    rounds = max(orders // len(background), 2)
+    found = run_tasks(_values, [(estimator, rows, background, rounds, seed) for rows in chunks], "Explaining")
     values, errors = (np.vstack([chunk[part] for chunk in found]) for part in (0, 1))
     reference, output, exact = estimator.predict(background), estimator.predict(X), found[0][2]
     base, outputs = float(reference.mean()), np.append(reference, output)
     residual = np.abs(output - base - values.sum(axis=1)).max()
     if residual > LARGEST_RESIDUAL * np.ptp(outputs) + 1e-9 * np.abs(outputs).max():
         warn(f"This model's exact Shapley values miss its predictions by up to {residual:.2g}, so they are sampled.")
-        values, errors = sampled_values(estimator.predict, X, background, _rounds(background), seed)
+        values, errors = sampled_values(estimator.predict, X, background, rounds, seed)
         exact = False
     return Shapley(values + _displacement(estimator.predict, space, X, background), errors, base, output, exact)
 
@@ -66,7 +67,9 @@ def rough_importance(estimator: Any, space: FeatureSpace, X: np.ndarray, backgro
     return np.abs(values + _displacement(estimator.predict, space, X, background)).mean(axis=0)
 
 
-def _values(estimator: Any, X: np.ndarray, background: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray, bool]:
+def _values(
+    estimator: Any, X: np.ndarray, background: np.ndarray, rounds: int, seed: int
+) -> tuple[np.ndarray, np.ndarray, bool]:
     values, errors = np.zeros(X.shape), np.zeros(X.shape)
     sampled: list[tuple[float, Function]] = []
     for weight, member in _parts(estimator):
@@ -85,13 +88,9 @@ def _values(estimator: Any, X: np.ndarray, background: np.ndarray, seed: int) ->
             for method in methods or []:
                 values[:, features] += share * method(encode(X), encode(background), players)
     if sampled:
-        rest, errors = sampled_values(partial(_weighted_sum, sampled), X, background, _rounds(background), seed)
+        rest, errors = sampled_values(partial(_weighted_sum, sampled), X, background, rounds, seed)
         values += rest
     return values, errors, not sampled
-
-
-def _rounds(background: np.ndarray) -> int:
-    return max(ORDERS // len(background), 2)
 
 
 def _parts(estimator: Any, weight: float = 1.0) -> Iterator[tuple[float, Any]]:

@@ -1,40 +1,32 @@
 """An explanation in plain sentences."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
+from nearfield.explain.effects import CAUSES, NO_SKILL, listed
 from nearfield.explain.explanation import Explanation
 from nearfield.explain.rankings import tiers
 
-MOST_NAMED, MOST_TIERS = 6, 8
+MOST_TIERS = 8
 # As a share of the largest importance.
 LEAST_LEADER = 0.15
 
 
 def summary(found: Explanation) -> list[str]:
-    model, importance = found.model, found.importance.iloc[:, 0]
-    leaders = importance.index[importance >= LEAST_LEADER * importance.max()][:4]
-    scope = "In the model" if found.subjects.own else "For the rows given, in the model"
-    sentences = [
-        f"{scope} {model.name}, {model.target.modelled_title} depends most on {listed(leaders)}.",
-        *directions(found),
+    effects = found.traced.sentences
+    if effects == [NO_SKILL]:
+        return [NO_SKILL, *ranking(found)]
+    return [*ranking(found), *(sentence for sentence in effects if sentence != CAUSES), CAUSES]
+
+
+def ranking(found: Explanation) -> list[str]:
+    """Say which features' Shapley values are largest, and how sure that order is."""
+    importance = found.importance.iloc[:, 0]
+    leaders = importance.index[importance >= LEAST_LEADER * importance.max()][:4].tolist()
+    scope = "Across the table" if found.subjects.own else "For the rows given"
+    return [
+        f"{scope}, the predictions of {found.model.target.name} depend most on {listed(leaders)}.",
         *stability(found),
-        "These are the model's effects. Where features vary together in the table, it cannot tell which is the cause.",
     ]
-    if model.evidence and not model.evidence.beats_constant:
-        sentences.insert(0, "This model predicts no better than a constant, so take its effects as noise.")
-    return sentences
-
-
-def directions(found: Explanation) -> list[str]:
-    effects = found.effects.sort_values("change", key=abs, ascending=False)
-    clauses = [
-        f"{verb} {listed(names)}"
-        for effect, verb in {"raises": "rises with", "lowers": "falls with"}.items()
-        if len(names := effects["feature"][effects["effect"] == effect])
-    ]
-    return [f"From {centre_name(found)}, it {', and '.join(clauses)}."] if clauses else []
 
 
 def stability(found: Explanation) -> list[str]:
@@ -47,7 +39,7 @@ def stability(found: Explanation) -> list[str]:
     if len(groups) == 1:
         return [f"The {folds} refits, each without one fold, agree on no part of this ranking. Do not rely on it."]
     order = " > ".join(group[0] if len(group) == 1 else f"({listed(group)})" for group in groups[:MOST_TIERS])
-    order += " > …" * (len(groups) > MOST_TIERS)
+    order += " > …" if len(groups) > MOST_TIERS else ""
     return [f"All {folds} refits, each without one fold, agree on this much of the ranking: {order}."]
 
 
@@ -61,32 +53,15 @@ def method(found: Explanation) -> str:
         reference = f"the prediction for the mean row of {table}"
     accuracy = "The values are exact."
     if not shapley.exact:
-        errors = shapley.errors[:, found.columns]
+        errors = shapley.errors[:, found.traced.columns]
         accuracy = (
             f"The values are sampled, with a standard error of {np.sqrt(np.mean(errors**2)):.2g} on average and "
             f"{errors.max():.2g} at most."
         )
-    mixture = " A part of the mixture counts against the parts that it displaces." * bool(
-        found.model.space.columns("fraction")
-    )
+    mixed = found.model.space.columns("fraction")
+    mixture = " A part of the mixture counts against the parts that it displaces." if mixed else ""
     return (
         f"A Shapley (SHAP) value is one feature's share of the step from a reference to one row's prediction. "
         f"They cover {rows}, and the reference is {shapley.base:.4g}, {reference}. {accuracy} They come from "
         f"swapping features between rows, which makes some rows that cannot exist.{mixture}"
     )
-
-
-def centre_name(found: Explanation) -> str:
-    return "the median row" if found.choices.row is None else str(found.subjects.labels[found.choices.row])
-
-
-def listed(names: Iterable[str]) -> str:
-    """Return the names as a list in words.
-
-    >>> listed("abc"), listed("abcdefgh")
-    ('a, b and c', 'a, b, c, d, e, f and 2 more')
-    """
-    *first, last = names
-    if len(first) > MOST_NAMED:
-        first, last = first[:MOST_NAMED], f"{len(first) + 1 - MOST_NAMED} more"
-    return f"{', '.join(first)} and {last}" if first else last

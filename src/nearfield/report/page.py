@@ -16,12 +16,14 @@ import vl_convert
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup, escape
 
+from nearfield.model.model import SIMULATED as SIMULATED_MODEL
 from nearfield.notices import warn
 from nearfield.parallel import run_tasks
 from nearfield.provenance import current_provenance
 from nearfield.report.record import made, record_table
 from nearfield.report.style import vega_lite
 from nearfield.report.typography import as_html
+from nearfield.results import Result
 from nearfield.tables import write_csv
 
 SIMULATED = "Simulated data. Nothing here is evidence about real materials, or about any paper's scores."
@@ -78,6 +80,11 @@ class Page:
     simulated: bool = False
     answers: dict[str, list[str]] = field(default_factory=dict)
     settings: Mapping[str, Any] | None = None
+
+
+def warnings_of(result: Result) -> list[str]:
+    """Return a result's warnings, but for the one about simulated data, which has the banner."""
+    return [x.text for x in result.notices if x.kind == "warning" and x.text not in (SIMULATED, SIMULATED_MODEL)]
 
 
 def write_page(page: Page, folder: Path, figure_format: str = "svg") -> None:

@@ -2,36 +2,52 @@
 
 from dataclasses import replace
 
-from nearfield.report import charts
-from nearfield.report.outcomes import outcome_section
-from nearfield.report.page import Figure, Listing, Page, Section
-from nearfield.study import diagnostics
+from nearfield.explain.effects import Effects
+from nearfield.report.explain.effects import effects_table
+from nearfield.report.outcomes import outcome_figures, outcome_tables
+from nearfield.report.page import Blocks, Listing, Page, Section, warnings_of
+from nearfield.report.study import (
+    HOW_GOOD,
+    WHAT_MATTERS,
+    equation_blocks,
+    front_figures,
+    held_out_listing,
+    model_blocks,
+)
+from nearfield.report.table_read import curation_blocks, read_blocks
+from nearfield.study.diagnostics import Diagnostics
 from nearfield.study.outcomes import OutcomeStudy
-from nearfield.study.run import Study
 from nearfield.study.several import Studies
 
 
-def several_page(studies: Studies, table_name: str) -> Page:
+def several_page(studies: Studies, found: dict[str, Diagnostics], effects: dict[str, Effects], table_name: str) -> Page:
+    """`found` has the targets that are numbers, and `effects` has all."""
     overview = Listing("targets", "Each target's errors on rows that its model had not seen", studies.tables["targets"])
-    sections = [Section("All targets", [overview])]
+    sections, details = [Section("All targets", [overview])], []
     for name, study in studies.studies.items():
-        blocks = outcome_section(study).blocks if isinstance(study, OutcomeStudy) else _parity(study)
-        named = [x if isinstance(x, str) else replace(x, name=f"{studies.folders[name]}_{x.name}") for x in blocks]
-        sections.append(Section(name, [" ".join(study.summary), *named]))
-    warnings = [notice.text for notice in studies.notices if notice.kind == "warning"]
+        if isinstance(study, OutcomeStudy):
+            figures, tables = outcome_figures(study, effects[name]), outcome_tables(study)
+        else:
+            own = found[name]
+            figures = front_figures(study, own, effects[name])
+            tables = [*model_blocks(study, own), held_out_listing(study, own), *equation_blocks(study, own)]
+        text = [" ".join(study.summary), " ".join(effects[name].sentences)]
+        tables = [
+            *text,
+            effects_table(effects[name]),
+            *tables,
+            *read_blocks(study, with_notes=False),
+            *curation_blocks(study),
+        ]
+        sections.append(Section(name, _named(figures, studies.folders[name])))
+        details.append(Section(f"{name} in detail", _named(tables, studies.folders[name]), folded=True))
+    if notes := [notice.text for notice in studies.notices if notice.kind == "note"]:
+        details.append(Section("What was read", [*notes], folded=True))
     simulated = any(model.simulated for model in studies.model.values())
-    return Page(f"{len(studies.studies)} targets, from {table_name}", studies.summary, sections, warnings, simulated)
+    answers = {HOW_GOOD: studies.summary, WHAT_MATTERS: [each.directions for each in effects.values()]}
+    title = f"{len(studies.studies)} targets, from {table_name}"
+    return Page(title, [], sections + details, warnings_of(studies), simulated, answers)
 
 
-def _parity(study: Study) -> list[str | Figure | Listing]:
-    points = diagnostics.parity_points(study.data, {study.model.name: study.evidence.held_out})
-    return [
-        Figure(
-            "parity",
-            "Each row as predicted without its own group.",
-            charts.parity(points, study.data.target.modelled_title),
-        ),
-        Listing("models", "The models' errors", study.scores, folded=True),
-        Listing("held_out", "Each row's prediction and 90% interval", diagnostics.held_out_rows(study), folded=True),
-        Listing("curation", "Rows that were skipped, flagged or changed", study.data.log(), folded=True),
-    ]
+def _named(blocks: Blocks, prefix: str) -> Blocks:
+    return [block if isinstance(block, str) else replace(block, name=f"{prefix}_{block.name}") for block in blocks]

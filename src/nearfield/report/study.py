@@ -1,15 +1,21 @@
-"""The report of a study."""
+"""The report of a study: three answers, two figures, and the rest folded away."""
 
-from importlib.metadata import version
+from dataclasses import replace
 
 import pandas as pd
 
+from nearfield.explain.effects import Effects
 from nearfield.report import charts
-from nearfield.report.page import Figure, Listing, Page, Section
-from nearfield.study import diagnostics
+from nearfield.report.explain.effects import effects_figure
+from nearfield.report.page import Blocks, Figure, Listing, Page, Section, warnings_of
+from nearfield.report.parity import bias_chart, parity_caption, parity_chart, residual_chart
+from nearfield.report.table_read import curation_blocks, read_blocks
 from nearfield.study.candidates import MEANINGS
+from nearfield.study.diagnostics import Diagnostics
 from nearfield.study.run import Study
 
+HOW_GOOD, WHAT_MATTERS = "How good it is", "What matters"
+_LEFT_OUT = {"sources": "source", "samples": "sample", "clusters": "family of similar rows"}
 _SCORE_HEADINGS = {
     "weight": "weight in auto",
     "mae": "MAE",
@@ -33,69 +39,130 @@ _PROTOCOL_HEADINGS = {
     "lack_of_fit_f": "lack of fit F",
     "lack_of_fit_p": "lack of fit p",
 }
-Blocks = list[str | Figure | Listing]
 
 
-def study_page(study: Study, table_name: str, further: list[Section]) -> Page:
-    """Return the page. The `further` sections stand between the errors and the curation log."""
-    sections = [
-        _data(study),
-        _models(study),
-        *_holdout(study),
-        _errors(study),
+def study_page(study: Study, found: Diagnostics, effects: Effects, table_name: str, further: list[Section]) -> Page:
+    """Return the page. The `further` sections stand between the errors and the equations."""
+    details = [
+        Section("What was read", [*read_blocks(study), *_distributions(found)]),
+        Section("Rows that were changed or left out", curation_blocks(study)),
+        Section("The models compared", [*model_blocks(study, found), *_comparison(study, found)]),
+        *_holdout(study, found),
+        Section("The errors in detail", _errors(study, found)),
         *_pass_fail(study),
         *further,
-        *_equations(study),
-        _curation(study),
-        _record(study, table_name),
+        Section("Equations", equation_blocks(study, found)),
     ]
-    title = f"{study.data.target.title}, from {table_name}"
-    return Page(title, study.summary, sections, study.warnings, study.model.simulated)
-
-
-def _data(study: Study) -> Section:
-    summary, bars = diagnostics.distributions(study.data)
-    caption = "The number of rows across the range of the target and of each feature that varies. Red is the median."
-    blocks: Blocks = [
-        Figure("distributions", caption, charts.histograms(bars)),
-        Listing("statistics", "Ranges and quartiles", summary, folded=True),
+    sections = [
+        Section("Predictions and effects", front_figures(study, found, effects)),
+        *(replace(section, folded=True) for section in details if section.blocks),
     ]
-    return Section("Data", blocks)
-
-
-def _models(study: Study) -> Section:
-    groups = (
-        f'whole sources (column "{study.data.source_column}")'
-        if study.evidence.by_source
-        else "clusters of similar rows"
+    first, *rest = study.summary
+    answers = {HOW_GOOD: [first, " ".join(rest)], WHAT_MATTERS: [" ".join(effects.sentences)]}
+    return Page(
+        f"{study.data.target.title}, from {table_name}",
+        [],
+        sections,
+        warnings_of(study),
+        study.model.simulated,
+        answers,
     )
+
+
+def front_figures(study: Study, found: Diagnostics, effects: Effects) -> Blocks:
+    target, limit, parity = study.data.target, study.settings.limit, found.parity[study.model.name]
+    caption = (
+        f"Predicted against measured {target.name}. Each point was predicted by a model fitted without its "
+        f"{_LEFT_OUT[study.kind]}. {parity_caption(parity, limit)}"
+    )
+    chart = parity_chart({study.model.name: parity}, target, limit)
+    return [Figure("parity", caption.strip(), chart), effects_figure(effects, limit)]
+
+
+def model_blocks(study: Study, found: Diagnostics) -> Blocks:
     meanings = "; ".join(f"{name}: {MEANINGS[name]}" for name in study.scores["model"] if name in MEANINGS)
-    blocks: Blocks = [
-        f"Each of {len(study.folds)} folds holds out {groups}, and each model is fitted again without them. "
-        "Random folds leave a row's near twins in training, so they score better than a new laboratory would see.",
-        Listing(
-            "models",
-            f"Errors in {study.data.target.modelled_title}. {meanings}.",
-            study.scores.dropna(axis=1, how="all").rename(columns=_SCORE_HEADINGS),
-        ),
-    ]
-    if study.plan.holdout is None and len(tests := diagnostics.fit_tests(study)):
+    text = (
+        f"The rows are split into {len(study.folds)} folds, with each {_LEFT_OUT[study.kind]} in one of them. "
+        "Each fold is predicted by models that were fitted without it."
+    )
+    if study.settings.paper:
+        text += " Random folds leave a row's near twins in the fit, so they score better than new work would."
+    scores = study.scores.dropna(axis=1, how="all").rename(columns=_SCORE_HEADINGS)
+    blocks: Blocks = [text, Listing("models", f"Errors in {study.data.target.modelled_title}. {meanings}.", scores)]
+    if study.plan.holdout is None and len(found.lack_of_fit):
         caption = "Lack of fit: F above 1 with a small p says that a model misses more than the replicates' noise"
-        blocks.append(Listing("lack_of_fit", caption, tests, folded=True))
-    settings, history = diagnostics.tunings(study)
-    if len(history):
+        blocks.append(Listing("lack_of_fit", caption, found.lack_of_fit, folded=True))
+    return blocks
+
+
+def held_out_listing(study: Study, found: Diagnostics) -> Listing:
+    caption = (
+        f"Each row's prediction and 90% interval, in {study.data.target.modelled_title}. A residual is measured less "
+        "predicted."
+    )
+    return Listing("held_out", caption, found.held_out, folded=True)
+
+
+def equation_blocks(study: Study, found: Diagnostics) -> Blocks:
+    blocks: Blocks = []
+    for name, equation in found.equations.items():
+        blocks += [
+            f"{name} ({MEANINGS.get(name, 'mixture model')}) {_part_played(equation.weight)}",
+            f"{study.data.target.modelled_title} = {equation.text}",
+            Listing(f"coefficients_{name}", f"Coefficients of {name}", equation.coefficients, folded=True),
+            Listing(f"covariance_{name}", f"Covariance of the coefficients of {name}", equation.covariance, True),
+        ]
+    if blocks and study.data.space.columns("fraction"):
+        basis = {"mol": "mole ", "wt": "mass "}.get(getattr(study.data.space, "basis", ""), "")
+        blocks.insert(0, f"Each part of the mixture enters as its {basis}fraction, from 0 to 1, among the parts kept.")
+    if tables := study.mixture_tables:
+        caption = (
+            "Each equation as fitted to all rows by least squares. PRESS leaves out one row at a time, but takes the "
+            "choice of terms as given, so it flatters more than the folds do."
+        )
+        leverage = "Each row's leverage and residuals. At a leverage near 1, one row alone sets a coefficient."
+        blocks += [
+            Listing("mixture_fits", caption, tables["mixture_fits"]),
+            Listing("leverage", leverage, tables["leverage"], folded=True),
+        ]
+    return blocks
+
+
+def _part_played(weight: float) -> str:
+    if weight == 1:
+        return "is the saved model, and the results above are this equation's."
+    if weight:
+        return f"is {weight:.0%} of the saved blend. Alone, it gives other predictions than those above."
+    return "has a weight of 0: it is no part of the saved model, and the results above do not come from this equation."
+
+
+def _distributions(found: Diagnostics) -> Blocks:
+    caption = "The number of rows across the range of the target and of each feature that varies. Red is the median."
+    if found.histograms["name"].nunique() > charts.MOST_HISTOGRAMS:
+        caption += f" The first {charts.MOST_HISTOGRAMS} are drawn."
+    return [
+        Figure("distributions", caption, charts.histograms(found.histograms)),
+        Listing("statistics", "Ranges and quartiles", found.statistics, folded=True),
+    ]
+
+
+def _comparison(study: Study, found: Diagnostics) -> Blocks:
+    blocks: Blocks = []
+    if len(found.parity) > 1:
+        chart = parity_chart(found.parity, study.data.target, study.settings.limit)
+        blocks.append(Figure("parity_models", "Each model's predictions of the rows that it had not seen.", chart))
+    if len(found.swarm_errors):
         caption = "The swarm's least error on its own folds. It chose the settings, so it flatters them."
         blocks += [
-            Figure("convergence", caption, charts.convergence(history.assign(dataset="All rows"))),
-            Listing("tuned_settings", "The settings chosen on all rows", settings, folded=True),
+            Figure("convergence", caption, charts.convergence(found.swarm_errors.assign(dataset="All rows"))),
+            Listing("tuned_settings", "The settings chosen on all rows", found.tuned_settings, folded=True),
         ]
-    return Section("Models", blocks)
+    return blocks
 
 
-def _holdout(study: Study) -> list[Section]:
+def _holdout(study: Study, found: Diagnostics) -> list[Section]:
     if (holdout := study.plan.holdout) is None:
         return []
-    points = diagnostics.parity_points(study.data.take(holdout.test_rows), holdout.test_predictions)
     chosen = [(name, key, str(value)) for name, params in holdout.params.items() for key, value in params.items()]
     blocks: Blocks = [
         "Ten stratified 85/15 splits, each with a grid search on 15% of its training rows. As in the paper, the splits "
@@ -105,7 +172,11 @@ def _holdout(study: Study) -> list[Section]:
             "Means and standard deviations over the ten splits, and lack of fit",
             holdout.table.rename(columns=_PROTOCOL_HEADINGS),
         ),
-        Figure("paper_parity", "The test rows of one split.", charts.parity(points, study.data.target.modelled_title)),
+        Figure(
+            "paper_parity",
+            "The test rows of one split.",
+            parity_chart(found.paper_parity, study.data.target, study.settings.limit),
+        ),
         Listing(
             "paper_settings",
             "The settings most often chosen",
@@ -116,29 +187,19 @@ def _holdout(study: Study) -> list[Section]:
     return [Section("The glass paper's protocol", blocks)]
 
 
-def _errors(study: Study) -> Section:
-    title, rows, bias = study.data.target.modelled_title, diagnostics.held_out_rows(study), diagnostics.bias(study)
-    points = diagnostics.parity_points(study.data, study.held_out)
-    return Section(
-        "Errors on unseen rows",
-        [
-            Figure(
-                "parity",
-                "Each row as predicted without its own group. Red is where points crowd, and a triangle is a bound. "
-                "Hover over a point for its name.",
-                charts.parity(points, title),
-            ),
-            Figure(
-                "bias",
-                f"The mean error of {study.model.name}, with two standard errors. Noise alone tilts the left panel, "
-                "since extreme measurements are partly luck. A slope in the right panel is a fault of the model.",
-                charts.bias_bands(bias, title),
-            ),
-            Figure("residuals", f"The errors of {study.model.name}.", charts.residuals(rows, title)),
-            Listing("bias", "Bias by band", bias, folded=True),
-            Listing("held_out", f"Each row's prediction and 90% interval, in {title}", rows, folded=True),
-        ],
+def _errors(study: Study, found: Diagnostics) -> Blocks:
+    target = study.data.target
+    caption = (
+        "The mean residual in each band, with two standard errors. Noise alone tilts the left panel, since extreme "
+        "measurements are partly luck. A slope in the right panel is a fault of the model."
     )
+    residuals = residual_chart(found.held_out, found.missed, target)
+    return [
+        Figure("residuals", "Each row's residual, when it was left out of the fit.", residuals),
+        Figure("bias", caption, bias_chart(found.bias, target)),
+        Listing("bias", f"The mean residual in each band, in {target.modelled_title}", found.bias, folded=True),
+        held_out_listing(study, found),
+    ]
 
 
 def _pass_fail(study: Study) -> list[Section]:
@@ -149,47 +210,9 @@ def _pass_fail(study: Study) -> list[Section]:
         return [Section(title, ["Fewer than five rows lie on one side of this limit, so no classifier was fitted."])]
     text = (
         "A row passes if it is below the limit. A false pass is a failing row that was passed, and a false fail is a "
-        "good row that was refused, each as a share of such rows, on the same folds as above. These verdicts have no "
-        "safety margin; nearfield qualify gives verdicts at a stated confidence."
+        "good row that was refused, each as a share of such rows, when left out of the fit. These verdicts have no "
+        "safety margin; `qualify` gives verdicts at a stated confidence."
     )
     return [
         Section(title, [text, Listing("pass_fail", "Error rates", rates.rename(columns=lambda x: x.replace("_", " ")))])
     ]
-
-
-def _equations(study: Study) -> list[Section]:
-    blocks: Blocks = []
-    for name, (equation, coefficients, covariance) in diagnostics.mixture_models(study).items():
-        blocks += [
-            f"{name}: {study.data.target.modelled_title} = {equation}",
-            Listing(f"coefficients_{name}", f"Coefficients of {name}", coefficients, folded=True),
-            Listing(f"covariance_{name}", f"Covariance of the coefficients of {name}", covariance, folded=True),
-        ]
-    if blocks and study.data.space.columns("fraction"):
-        basis = {"mol": "mole ", "wt": "mass "}.get(getattr(study.data.space, "basis", ""), "")
-        blocks.insert(0, f"Each part of the mixture enters as its {basis}fraction, from 0 to 1, among the parts kept.")
-    return [Section("Equations", blocks)] if blocks else []
-
-
-def _curation(study: Study) -> Section:
-    blocks: Blocks = []
-    for step in study.model.predictor.steps:
-        if reasons := getattr(step, "reasons_", None):
-            caption = "Features left out, in order. The others are renormalised, and these still bound the domain."
-            blocks.append(Listing("eliminated", caption, pd.DataFrame(reasons.items(), columns=["feature", "reason"])))
-        if comparison := getattr(step, "comparison_", None):
-            blocks.append(
-                Listing("imputers", "The models that fill gaps, cross-validated", pd.DataFrame(comparison), True)
-            )
-    log = study.data.log()
-    caption = "Every row that was dropped, flagged, changed or skipped. Row numbers are those of the spreadsheet."
-    blocks.append(Listing("curation", caption, log) if len(log) else "No row was dropped, flagged, changed or skipped.")
-    return Section("Curation log", blocks)
-
-
-def _record(study: Study, table_name: str) -> Section:
-    text = (
-        f"Made by nearfield {version('nearfield')} from {table_name}, with seed {study.settings.seed}. "
-        "The file study.toml beside this page repeats the study. This is an audit trail, not a qualified method."
-    )
-    return Section("Record", [text])

@@ -10,15 +10,17 @@ from scipy.special import expit, logit
 from nearfield.errors import InputError
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Evidence, Model
+from nearfield.model.predictor import Predictor
 from nearfield.models import Encoded, GaussianProcess
 from nearfield.models.calibrated import Calibrated, LogOdds
 from nearfield.models.features import FeatureSpace
 from nearfield.models.fitting import Folds
 from nearfield.parallel import run_tasks
 from nearfield.results import Result
+from nearfield.study.account import column_table
 from nearfield.study.cross_validation import fit_fold, fold_distances, gather
 from nearfield.study.settings import Settings
-from nearfield.study.split import split
+from nearfield.study.split import GroupKind, group_table, split
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.log_odds import LogOddsErrors
 from nearfield.validation.neighbours import Neighbours
@@ -37,6 +39,8 @@ class OutcomeStudy(Result):
     model: Model
     evidence: Evidence
     scores: pd.DataFrame
+    kind: GroupKind
+    fold_predictors: list[Predictor]
 
     @property
     def summary(self) -> list[str]:
@@ -75,7 +79,13 @@ class OutcomeStudy(Result):
     def tables(self) -> dict[str, pd.DataFrame]:
         data, chance = self.data, expit(self.evidence.held_out)
         rows = pd.DataFrame({"row": data.rows, "label": data.labels, "yes": data.y > 0, "probability": chance})
-        return {"models": self.scores, "calibration": _calibration(rows), "held_out": rows, "curation": data.log()}
+        read = {"columns": column_table(data), "groups": group_table(data, self.evidence.groups, self.kind)}
+        return {
+            "models": self.scores,
+            "calibration": _calibration(rows),
+            "held_out": rows,
+            "curation": data.log(),
+        } | read
 
 
 def outcome_candidates(space: FeatureSpace, names: list[str] | None, seed: int) -> dict[str, Calibrated]:
@@ -122,7 +132,7 @@ def validate_outcomes(material: str, data: Dataset, steps: list[Any], settings: 
         simulated=bool(settings.simulated),
         settings=settings.stored(),
     )
-    return OutcomeStudy(settings, data, model, evidence, scores)
+    return OutcomeStudy(settings, data, model, evidence, scores, kind, [fit.predictors[best] for fit in fits])
 
 
 def _overall_log_odds(yes: np.ndarray, folds: Folds) -> np.ndarray:

@@ -6,8 +6,9 @@ import altair as alt
 import pandas as pd
 
 from nearfield.materials.glass.temperature import TEMPERATURE
-from nearfield.report.page import Figure, Listing, Page, Section
-from nearfield.report.style import thinned
+from nearfield.report.axes import axis_for
+from nearfield.report.page import Blocks, Figure, Listing, Page, Section, warnings_of
+from nearfield.report.style import COLOURS
 
 if TYPE_CHECKING:
     from nearfield.materials.glass.curves import TemperatureCurves
@@ -17,25 +18,40 @@ MOST_CURVES = 8
 
 def vht_sections(series: pd.DataFrame) -> list[Section]:
     """`series` holds the tests of the glasses that were tested for more than one duration."""
-    base = alt.Chart(thinned(series)).encode(
-        x=alt.X("days:Q", title="Duration (days)"), y=alt.Y("depth:Q", title="Depth (µm)", scale=alt.Scale(type="log"))
+    durations = series.groupby("series")["days"].nunique().sort_values(ascending=False, kind="stable")
+    tests = series[series["series"].isin(durations.index[: len(COLOURS)])]
+    tests = tests.assign(glass=tests.groupby("series")["glass"].transform("first"))
+    base = alt.Chart(tests, width=460, height=300).encode(
+        x=alt.X("days:Q", title="Duration (days)"),
+        y=alt.Y("depth:Q", title="Altered depth (µm)"),
+        color=alt.Color("glass:N", title=None),
     )
-    dots = base.mark_point(filled=True, size=40).encode(
+    dots = base.mark_point(filled=True, size=45, opacity=1).encode(
         shape=alt.Shape("bound:N", scale=alt.Scale(domain=[False, True], range=["circle", "triangle-up"]), legend=None),
         tooltip=["glass:N", "days:Q", "depth:Q"],
     )
-    caption = "Altered depth against time, a line per glass. A triangle is a bound. A falling line is a suspect test."
-    chart = base.mark_line(opacity=0.4, strokeWidth=1).encode(detail="series:N") + dots
-    return [Section("Tests of several durations", [Figure("depth_against_time", caption, chart)])]
+    lines = base.transform_filter("!datum.bound").transform_regression("days", "depth", groupby=["series", "glass"])
+    caption = (
+        "Altered depth against time, with a least-squares line for each glass, whose slope is its rate. A triangle is "
+        "a bound, which the line leaves out. A falling line points to a suspect test."
+    )
+    if len(durations) > len(COLOURS):
+        caption += f" Of {len(durations)} such glasses, the {len(COLOURS)} with the most durations are drawn."
+    blocks: Blocks = [
+        Figure("depth_against_time", caption, lines.mark_line(strokeWidth=1.3).encode(detail="series:N") + dots),
+        Listing("depth_against_time", "The tests of every such glass, with depths in µm", series, folded=True),
+    ]
+    return [Section("Tests of several durations", blocks)]
 
 
 def curves_page(result: "TemperatureCurves") -> Page:
     drawn = result.curves[result.curves["glass"].isin(result.curves["glass"].unique()[:MOST_CURVES])]
     points = drawn.rename(columns={TEMPERATURE: "T"}).drop(columns="note")
-    scale = alt.Scale(type="log") if result.logarithmic else alt.Scale(zero=False)
     x, y = (
         alt.X("T:Q", title="Temperature (°C)", scale=alt.Scale(zero=False, nice=False)),
-        alt.Y("predicted:Q", title=result.title, scale=scale),
+        alt.Y(
+            "predicted:Q", title=result.title, **axis_for(points[["lower", "predicted", "upper"]], result.logarithmic)
+        ),
     )
     base = alt.Chart(points, width=520, height=340).encode(x, color=alt.Color("glass:N", title=None, sort=None))
     layers = [
@@ -46,11 +62,14 @@ def curves_page(result: "TemperatureCurves") -> Page:
     caption = f"Each glass's curve with its {result.level:.0%} band. It is dashed outside the model's domain."
     if len(drawn) < len(result.curves):
         caption += f" The first {MOST_CURVES} glasses are drawn; the tables have all."
-    blocks: list[str | Figure | Listing] = [Figure("curves", caption, alt.layer(*layers))]
+    blocks: Blocks = [Figure("curves", caption, alt.layer(*layers))]
     if len(result.temperatures):
         blocks.append(Listing("temperatures", "The temperature at each value, with its interval", result.temperatures))
     blocks.append(Listing("curves", "The points of the curves", result.curves, folded=True))
-    warnings = [notice.text for notice in result.notices if notice.kind == "warning"]
     return Page(
-        f"{result.title} against temperature", result.summary, [Section("Curves", blocks)], warnings, result.simulated
+        f"{result.title} against temperature",
+        result.summary,
+        [Section("Curves", blocks)],
+        warnings_of(result),
+        result.simulated,
     )

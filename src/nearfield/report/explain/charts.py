@@ -1,11 +1,15 @@
 """The figures of an explanation. Each frame of effects has a `panel`, and an `x` or else a category's `level`."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
+from nearfield.model.target import Target
+from nearfield.report.axes import axis_for, by_kind_of_axis, is_logarithmic, level_line, panel_x
 from nearfield.report.style import BLUE, GREEN, GREY, ORANGE, RED
 
 WIDTH, HEIGHT, COLUMNS = 155, 110, 5
@@ -15,46 +19,55 @@ _EFFECTS = {"raises": RED, "lowers": BLUE, "rises and falls": ORANGE, "differs b
 _EFFECTS |= {"unclear": GREY, "little effect": "#b5b5b5"}
 
 
-def traces(points: pd.DataFrame, title: str) -> Any:
+def traces(points: pd.DataFrame, target: Target, limit: float | None = None) -> Any:
     """A panel per feature: `output`, a pale band for the mean, and a dark one for the change."""
-    points = points.assign(
-        low=points["output"] - points["change_margin"], high=points["output"] + points["change_margin"]
-    )
+    limit, margin = in_view(limit, points["output"], target), points["change_margin"]
+    heights = ["output", "mean_lower", "mean_upper", "low", "high"]
+    points = _real(points.assign(low=points["output"] - margin, high=points["output"] + margin), heights, target)
     present = {name: colour for name, colour in _EFFECTS.items() if name in set(points["effect"])}
-    colour = alt.Color("effect:N", legend=_ABOVE, scale=alt.Scale(domain=list(present), range=list(present.values())))
-    tips = [alt.Tooltip("value:Q", format=".4~g"), alt.Tooltip("output:Q", format=".4~g")]
-    base = alt.Chart(width=WIDTH, height=HEIGHT).encode(x=_x())
-    bands = [("mean_lower", "mean_upper", 0.13), ("low", "high", 0.4)]
+    colour = alt.Color("effect:N", legend=_ABOVE, scale={"domain": list(present), "range": list(present.values())})
+    tips = [alt.Tooltip("x:Q", title="value", format=".4~g"), alt.Tooltip("output:Q", format=".4~g")]
+    axis = axis_for(np.append(points[heights], [] if limit is None else [limit]), is_logarithmic(target), 5)
+    base, y = alt.Chart(width=WIDTH, height=HEIGHT), partial(alt.Y, type="quantitative", title=None, **axis)
     layers = [
-        *(
-            base.mark_area(color=GREY, opacity=opacity).encode(y=_y(low), y2=f"{high}:Q")
-            for low, high, opacity in bands
-            if points[low].notna().any()
-        ),
-        base.mark_line().encode(y=_y("output"), color=colour, tooltip=tips),
+        base.mark_area(color=GREY, opacity=opacity).encode(y(low), y2=f"{high}:Q")
+        for low, high, opacity in [("mean_lower", "mean_upper", 0.13), ("low", "high", 0.4)]
+        if points[low].notna().any()
     ]
+    layers.append(base.mark_line().encode(y("output"), colour, tooltip=tips))
     if not points["in_domain"].all():
         rings = base.mark_point(size=14, color="black", strokeWidth=0.7)
-        layers.append(rings.encode(y=_y("output"), opacity=_only("!datum.in_domain")))
-    return _panels(layers, points[points["level"] == ""], title)
+        layers.append(rings.encode(y("output"), opacity=_only("!datum.in_domain")))
+    across = [] if limit is None else [level_line("y", limit, RED)]
+    points = points[["panel", "log", "x", "effect", "in_domain", *heights]]
+    return _panels(layers, points, f"Predicted {target.title}", across)
 
 
-def levels(points: pd.DataFrame, title: str) -> Any:
+def in_view(limit: float | None, outputs: pd.Series, target: Target) -> float | None:
+    """Return the limit, unless it is so far from the curves that drawing it would flatten them."""
+    if limit is None:
+        return None
+    low, high = outputs.min(), outputs.max()
+    return limit if 2 * low - high <= target.modelled(np.array(limit)) <= 2 * high - low else None
+
+
+def levels(points: pd.DataFrame, target: Target) -> Any:
     """A panel per category: the `output` at each `level`, for each `series`, within its `margin`.
 
     The axis spans the numeric features' points too, so that a trifling difference looks trifling.
     """
     margin = points["margin"].fillna(0)
     points = points.assign(low=points["output"] - margin, high=points["output"] + margin)
-    ends, points = [float(points["low"].min()), float(points["high"].max())], points[points["level"] != ""]
+    points = _real(points, ["output", "low", "high"], target)
+    axis, points = axis_for(points[["low", "high"]], is_logarithmic(target), 5), points[points["level"] != ""]
     base = alt.Chart(width=260).encode(y=alt.Y("level:N", title=None, sort=None))
-    x = alt.X("output:Q", title=title, scale=alt.Scale(domain=ends, zero=False, padding=10), axis=alt.Axis(tickCount=5))
-    colour = _by_series(points)
+    x = alt.X("output:Q", title=f"Predicted {target.title}", **axis)
     layers = [
         base.mark_rule(color=GREY).encode(x="low:Q", x2="high:Q"),
-        base.mark_circle(size=50, opacity=0.9).encode(x=x, color=colour),
+        base.mark_circle(size=50, opacity=0.9).encode(x=x, color=_by_series(points)),
     ]
-    return alt.layer(*layers, data=points).facet(_facet(points), columns=2).resolve_scale(y="independent")
+    chart = alt.layer(*layers, data=points).facet(_facet(points), columns=2)
+    return chart.resolve_scale(x="independent", y="independent")
 
 
 def summary(points: pd.DataFrame, title: str) -> Any:
@@ -68,49 +81,38 @@ def summary(points: pd.DataFrame, title: str) -> Any:
             x=alt.X("shap:Q", title=f"SHAP value, in {title}"),
             y=alt.Y("feature:N", title=None, sort=order, axis=alt.Axis(grid=True, ticks=False)),
             yOffset=alt.YOffset("offset:Q", scale=alt.Scale(domain=[-1.2, 1.2])),
-            color=_by_percentile("The feature's value"),
+            color=_by_percentile(),
             tooltip=["label:N", "value:N", alt.Tooltip("shap:Q", format=".3g")],
         )
     )
 
 
 def dependence(points: pd.DataFrame, title: str) -> Any:
-    """A panel per feature: `shap` against the feature, coloured by the `percentile` of its partner."""
-    base = alt.Chart(width=WIDTH, height=HEIGHT)
-    # The least height of a panel, without which a negligible feature would look as strong as any.
-    reach = 0.15 * float(points["shap"].abs().max())
-    means = base.transform_aggregate(x="mean(x)").transform_calculate(low=f"{-reach}", high=f"{reach}")
-    dashed = means.mark_rule(color=GREY, strokeDash=[3, 3])
-    layers = [
-        means.mark_rule(opacity=0).encode(y=_y("low"), y2="high:Q"),
-        dashed.encode(x=_x()),
-        dashed.encode(y=alt.datum(0)),
-        base.mark_circle(size=16, opacity=0.85).encode(
-            x=_x(),
-            y=_y("shap"),
-            color=_by_percentile("The partner's value"),
-            tooltip=["label:N", "value:N", "partner:N", alt.Tooltip("shap:Q", format=".3g")],
-        ),
-    ]
-    return _panels(layers, points, f"SHAP value, in {title}").resolve_scale(x="independent", y="independent")
+    """A panel per feature: its `shap` values against its own."""
+    y = alt.Y("shap:Q", title=None, **axis_for(np.append(points["shap"], 0), False, 5))
+    tips = ["label:N", alt.Tooltip("x:Q", title="value", format=".4~g"), alt.Tooltip("shap:Q", format=".3g")]
+    dots = alt.Chart(width=WIDTH, height=HEIGHT).mark_circle(size=16, opacity=0.7).encode(y, tooltip=tips)
+    return _panels([dots], points, f"SHAP value, in {title}", [level_line("y", 0)])
 
 
-def curves(lines: pd.DataFrame, bars: pd.DataFrame, title: str) -> Any:
+def curves(lines: pd.DataFrame, bars: pd.DataFrame, target: Target) -> Any:
     """A panel per feature: each `series` by each `method`, over a histogram of `rows` from `x` to `x2`."""
     floor, room = lines["output"].min(), 0.3 * (np.ptp(lines["output"]) or 1.0)
     heights = bars["rows"] / bars.groupby("panel")["rows"].transform("max")
     bars = bars.assign(bottom=floor - room, top=floor - room * (1 - heights))[bars["rows"] > 0]
-    base = alt.Chart(width=WIDTH, height=HEIGHT).encode(x=_x(), color=_by_series(lines))
-    methods = alt.Scale(domain=["partial dependence", "accumulated local effect"], range=[[1, 0], [4, 3]])
+    points = _real(pd.concat([lines, bars[bars["panel"].isin(lines["panel"])]]), ["output", "top", "bottom"], target)
+    y = partial(alt.Y, title=None, **axis_for(points[["output", "bottom"]], is_logarithmic(target), 5))
+    base = alt.Chart(width=WIDTH, height=HEIGHT).encode(color=_by_series(lines))
+    methods = {"domain": ["partial dependence", "accumulated local effect"], "range": [[1, 0], [4, 3]]}
     layers = [
         base.transform_filter("isValid(datum.top)")
         .mark_rect(opacity=0.25)
-        .encode(x2="x2:Q", y=_y("top"), y2="bottom:Q"),
+        .encode(y("top:Q"), x2="x2:Q", y2="bottom:Q"),
         base.transform_filter("isValid(datum.output)")
         .mark_line(strokeWidth=1.6)
-        .encode(y=_y("output"), strokeDash=alt.StrokeDash("method:N", legend=_ABOVE, scale=methods)),
+        .encode(y("output:Q"), strokeDash=alt.StrokeDash("method:N", legend=_ABOVE, scale=methods)),
     ]
-    return _panels(layers, pd.concat([lines, bars[bars["panel"].isin(lines["panel"])]]), title)
+    return _panels(layers, points, f"Predicted {target.title}")
 
 
 def rankings(bars: pd.DataFrame, columns: int = 7) -> Any:
@@ -118,7 +120,10 @@ def rankings(bars: pd.DataFrame, columns: int = 7) -> Any:
     y = alt.Y("feature:N", title=None, sort=bars["feature"].unique().tolist())
     base = alt.Chart(width=105, height=alt.Step(15)).encode(y=y)
     x = alt.X("size:Q", stack=None, title=None, axis=alt.Axis(tickCount=3, labelSeparation=5, format=".4~g"))
+    # The models' panels reach equally far, so that their bars can be compared.
+    bars = bars.assign(reach=bars.groupby("kind")["size"].transform("max"))
     layers = [
+        base.mark_tick(opacity=0).encode(x=alt.X("reach:Q", title=None)),
         base.mark_bar().encode(
             x=x,
             opacity=_only("!datum.refit"),
@@ -132,13 +137,13 @@ def rankings(bars: pd.DataFrame, columns: int = 7) -> Any:
     return alt.layer(*layers, data=bars).facet(_facet(bars), columns=columns, spacing=14).resolve_scale(x="independent")
 
 
-def waterfall(steps: pd.DataFrame, title: str) -> Any:
+def waterfall(steps: pd.DataFrame, title: str, log: bool) -> Any:
     """A bar per `step`, from `start` to `end`, with its `text`."""
     steps = steps.assign(rises=steps["end"] > steps["start"], edge=steps[["start", "end"]].max(axis=1))
     base = alt.Chart(steps, width=480, height=alt.Step(21)).encode(
         y=alt.Y("step:N", title=None, sort=None, axis=alt.Axis(labelLimit=260))
     )
-    x = alt.X("start:Q", title=title, scale=alt.Scale(zero=False, padding=20))
+    x = alt.X("start:Q", title=title, **axis_for(steps[["start", "end"]], log))
     colour = alt.Color("rises:N", legend=None, scale=alt.Scale(domain=[False, True], range=[BLUE, RED]))
     return alt.layer(
         base.mark_bar().encode(x=x, x2="end:Q", color=colour),
@@ -147,17 +152,8 @@ def waterfall(steps: pd.DataFrame, title: str) -> Any:
     )
 
 
-def _x() -> Any:
-    scale = alt.Scale(zero=False, nice=False, padding=4)
-    return alt.X(
-        "x:Q", title=None, scale=scale, axis=alt.Axis(tickCount=4, labelSeparation=5, grid=False, format=".4~g")
-    )
-
-
-def _y(field: str) -> Any:
-    return alt.Y(
-        f"{field}:Q", title=None, scale=alt.Scale(zero=False, nice=False, padding=4), axis=alt.Axis(tickCount=4)
-    )
+def _real(frame: pd.DataFrame, columns: list[str], target: Target) -> pd.DataFrame:
+    return frame.assign(**{column: target.natural(frame[column].to_numpy()) for column in columns})
 
 
 def _only(condition: str) -> Any:
@@ -166,14 +162,13 @@ def _only(condition: str) -> Any:
 
 
 def _by_series(frame: pd.DataFrame) -> Any:
-    return alt.Color("series:N", legend=_ABOVE if frame["series"].nunique() > 1 else None)
+    names = sorted(frame["series"].unique())
+    return alt.Color("series:N", legend=_ABOVE if len(names) > 1 else None, scale={"domain": names})
 
 
-def _by_percentile(title: str) -> Any:
-    legend = alt.Legend(
-        orient="top", labelExpr="datum.value ? 'high' : 'low'", values=[0, 100], gradientLength=140, titleLimit=300
-    )
-    colour = alt.Color("percentile:Q", title=title, scale=_LOW_TO_HIGH, legend=legend)
+def _by_percentile() -> Any:
+    legend = {"orient": "top", "labelExpr": "datum.value ? 'high' : 'low'", "values": [0, 100], "gradientLength": 140}
+    colour = alt.Color("percentile:Q", title="The feature's value", scale=_LOW_TO_HIGH, legend=legend)
     return alt.when("datum.percentile >= 0").then(colour).otherwise(alt.value("#999999"))
 
 
@@ -182,13 +177,18 @@ def _facet(frame: pd.DataFrame) -> Any:
     return alt.Facet("panel:N", sort=frame["panel"].unique().tolist(), header=header)
 
 
-def _panels(layers: list[Any], frame: pd.DataFrame, title: str) -> Any:
-    """The panels share one title for their y axes, which is too long to stand beside each row."""
-    return (
-        alt.layer(*layers, data=frame)
-        .facet(_facet(frame), columns=COLUMNS, spacing=12, title=title)
-        .resolve_scale(x="independent")
-    )
+def _panels(layers: list[Any], frame: pd.DataFrame, title: str, across: Sequence[Any] = ()) -> Any:
+    """The `layers` are drawn along each feature, and the lines `across` under them.
+
+    The panels share one title for their y axes, which is too long to stand beside each row.
+    """
+
+    def draw(rows: pd.DataFrame, log: bool) -> Any:
+        rows = rows[rows["x"] > 0] if log else rows
+        chart = alt.layer(*across, *(layer.encode(x=panel_x(log)) for layer in layers), data=rows.drop(columns="log"))
+        return chart.facet(_facet(rows), columns=COLUMNS, spacing=12).resolve_scale(x="independent")
+
+    return by_kind_of_axis(frame, draw, title=title)
 
 
 def _swarm(values: pd.Series, width: float) -> pd.Series:

@@ -6,14 +6,14 @@ import altair as alt
 import pandas as pd
 
 from nearfield.explain.explanation import Explanation
-from nearfield.explain.overfitting import CROWDED, Sweep, illustration
+from nearfield.explain.overfitting import CROWDED
 from nearfield.explain.refits import Extrapolation
-from nearfield.report.page import Figure, Listing, Section
+from nearfield.model.target import Target
+from nearfield.report.axes import axis_for, is_logarithmic
+from nearfield.report.page import Blocks, Figure, Listing, Section
 from nearfield.report.style import BLUE, GREEN, GREY, ORANGE, RED
 from nearfield.validation.extremes import FEATURES, RESPONSE
 
-# A smaller gain in RMSE is well within the chance of which rows are held out.
-LEAST_GAIN = 0.03
 _GAPS = {"gap": "overall gap", "mean_band_gap": "mean gap over bands"}
 _TESTS = {"test": "random folds", RESPONSE: RESPONSE, FEATURES: FEATURES}
 
@@ -27,8 +27,8 @@ def extrapolation_section(found: Explanation, result: Extrapolation) -> Section:
     )
     if found.model.settings.get("extrapolate"):
         text += " This model is tuned for extrapolation, on the extremes of whichever rows it is fitted to."
-    blocks: list[str | Figure | Listing] = [text, Listing("extremes", f"Errors in {title}", result.extremes)]
-    if sweep := result.sweep:
+    blocks: Blocks = [text, Listing("extremes", f"Errors in {title}", result.extremes)]
+    if (sweep := result.sweep) and result.illustration:
         bands = "The gap in each band of the response. A band of fewer than three rows is left out."
         levels = "Left, the paper's two measures of the gap. Right, the error on rows held out in three ways."
         drawn = (
@@ -37,46 +37,24 @@ def extrapolation_section(found: Explanation, result: Extrapolation) -> Section:
         blocks += [
             f"The glass paper's Gaussian process is fitted on {result.swept_rows:,} measured rows, and its noise level "
             "is then varied: less noise means more overfitting. A gap is the test RMSE less the training RMSE. "
-            + " ".join(verdicts(sweep)),
-            Figure("overfitting_bands", bands, _bands(sweep.bands, title)),
+            + " ".join(sweep.verdicts),
+            Figure("overfitting_bands", bands, _bands(sweep.bands, found.model.target)),
             Figure("overfitting_sweep", levels, _levels(sweep.levels)),
-            Figure("overfitting_illustration", drawn, _illustration(*illustration())),
+            Figure("overfitting_illustration", drawn, _illustration(*result.illustration)),
             Listing("overfitting_sweep", "RMSE and gaps at each noise level", sweep.levels, True),
             Listing("overfitting_bands", "RMSE and gaps in each band", sweep.bands, True),
         ]
-    return Section("Overfitting and extrapolation", blocks)
+    return Section("Overfitting and extrapolation", blocks, folded=True)
 
 
-def verdicts(sweep: Sweep) -> list[str]:
-    """Say what the sweep shows, beside what the glass paper found."""
-    levels = sweep.levels.set_index("factor")
-    least, most = levels["mean_band_gap"].iloc[[0, -1]]
-    sentences = [
-        f"From the least noise to the most, the mean gap over bands goes from {least:.2g} to {most:.2g}: "
-        + ("it rises, as in the paper." if most > least else "it falls, where the paper found a rise.")
-    ]
-    for name in (name for name in (RESPONSE, FEATURES) if name in levels):
-        best = levels[name].idxmin()
-        gain = 1 - levels[name][best] / levels[name][1.0]
-        if gain < LEAST_GAIN:
-            sentences.append(
-                f"On the {name}, no level clearly beats the most likely one, so overfitting does not help."
-            )
-        else:
-            lesson = "overfitting helps, as the paper says" if best < 1 else "overfitting harms, against the paper"
-            sentences.append(
-                f"On the {name}, {best:g} times the most likely noise cuts the RMSE by {gain:.0%}: {lesson}."
-            )
-    return sentences
-
-
-def _bands(bands: pd.DataFrame, title: str) -> Any:
+def _bands(bands: pd.DataFrame, target: Target) -> Any:
+    middle = target.natural((bands["low"] + bands["high"]) / 2)
     scale = alt.Scale(range=["#67001f", RED, ORANGE, "black", "#92c5de", "#4393c3", "#053061"])
     return (
-        alt.Chart(bands.assign(middle=(bands["low"] + bands["high"]) / 2), width=460, height=230)
+        alt.Chart(bands.assign(middle=middle), width=460, height=230)
         .mark_line(point=True)
         .encode(
-            x=alt.X("middle:Q", title=f"Measured {title}", scale=alt.Scale(zero=False, padding=10)),
+            x=alt.X("middle:Q", title=f"Measured {target.title}", **axis_for(middle, is_logarithmic(target))),
             y=alt.Y("gap:Q", title="Test − training RMSE"),
             color=alt.Color("factor:O", title="Noise ÷ the most likely", scale=scale),
             tooltip=["rows:Q", alt.Tooltip("gap:Q", format=".3g")],

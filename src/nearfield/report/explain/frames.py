@@ -1,16 +1,20 @@
 """An explanation's results, laid out for its tables and figures."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from nearfield.explain.effects import Effects
 from nearfield.explain.explanation import CORRELATION, Explanation
-from nearfield.explain.interactions import partner_columns
 from nearfield.models.features import FeatureSpace
+from nearfield.report.axes import is_logarithmic
 from nearfield.report.style import MOST_POINTS, thinned
 
 MOST_PANELS = 40
 DEPENDENCE_PANELS = 15
 WATERFALL_STEPS = 12
+ONLY_THE_FIRST = f"Only the first {MOST_PANELS} features are drawn; the tables have all."
 
 
 def named(space: FeatureSpace, frame: pd.DataFrame) -> pd.DataFrame:
@@ -19,7 +23,7 @@ def named(space: FeatureSpace, frame: pd.DataFrame) -> pd.DataFrame:
     category = np.array([feature.kind == "category" for feature in features], bool)
     front = {
         "feature": [feature.name for feature in features],
-        "unit": [space.shown_units[column] for column in frame["column"]],
+        "unit": np.array(space.shown_units)[frame["column"]],
         "level": [
             _text(space, *cell) if is_level else ""
             for *cell, is_level in zip(frame["column"], frame["value"], category, strict=True)
@@ -32,21 +36,20 @@ def named(space: FeatureSpace, frame: pd.DataFrame) -> pd.DataFrame:
 def in_panels(space: FeatureSpace, frame: pd.DataFrame, order: pd.Index | pd.Series) -> pd.DataFrame:
     """Return the first features of `order` from a `named` frame, with the `panel` and `x` of each point."""
     frame = pd.DataFrame({"feature": list(order)[:MOST_PANELS]}).merge(frame)
-    columns = [space.names.index(name) for name in frame["feature"]]
-    return frame.assign(panel=[_axis(space, x) for x in columns], x=_placed(space, columns, frame["value"].to_numpy()))
+    positions = {name: column for column, name in enumerate(space.names)}
+    return frame.assign(x=frame["value"], **_panels(space, frame["feature"].map(positions).tolist()))
 
 
 def bars_in_panels(space: FeatureSpace, bars: pd.DataFrame) -> pd.DataFrame:
-    columns = bars["column"].tolist()
-    x, x2 = (_placed(space, columns, bars[end].to_numpy()) for end in ("low", "high"))
-    return bars.drop(columns=["column", "low", "high"]).assign(panel=[_axis(space, c) for c in columns], x=x, x2=x2)
+    placed = bars.assign(**_panels(space, bars["column"].tolist()))
+    return placed.drop(columns="column").rename(columns={"low": "x", "high": "x2"})
 
 
 def explained_rows(found: Explanation) -> pd.DataFrame:
     """Return who each row of shap.csv is, and its features as explained, in shown units."""
     space, subjects = found.model.space, found.subjects
     shown = space.shown(found.X)
-    features = pd.DataFrame(shown, columns=[_titled(space, column) for column in range(shown.shape[1])])
+    features = pd.DataFrame(shown, columns=[titled(space, column) for column in range(shown.shape[1])])
     for column in space.columns("category"):
         features.isetitem(column, [_text(space, column, code) for code in shown[:, column]])
     who = {"row": subjects.numbers, "label": subjects.labels, "in_domain": found.objections == ""}
@@ -65,21 +68,15 @@ def summary_points(found: Explanation) -> pd.DataFrame:
 
 
 def dependence_points(found: Explanation) -> pd.DataFrame:
-    """Return the leading numeric features' values, each with its strongest partner's."""
-    space, partners = found.model.space, found.partners.set_index("feature")["partner"]
+    """Return the leading numeric features' values."""
+    space, shown = found.model.space, found.model.space.shown(found.X)
     columns = [space.names.index(name) for name in found.importance.index]
     columns = [column for column in columns if column not in space.columns("category")][:DEPENDENCE_PANELS]
-    shown, panels = space.shown(found.X), []
-    for column in columns:
-        partner = partners.get(space.names[column])
-        facts = {"x": _placed(space, [column], shown[:, column]), "percentile": -1, "partner": ""}
-        if partner is not None:
-            members = partner_columns(space)[partner]
-            facts["percentile"] = _percentiles(found.X[:, members].sum(axis=1))
-            facts["partner"] = [_text(space, members[0], value) for value in shown[:, members].sum(axis=1)]
-        panel = f"{_axis(space, column)}\n" + ("no partner" if partner is None else f"by {partner}")
-        panels.append(_points(found, column, len(columns), **facts).assign(panel=panel))
-    return pd.concat(panels, ignore_index=True) if panels else pd.DataFrame()
+    panels = [
+        _points(found, x, len(columns), x=shown[:, x], panel=titled(space, x), log=space.features[x].log)
+        for x in columns
+    ]
+    return pd.concat(panels, ignore_index=True).drop(columns="value") if panels else pd.DataFrame()
 
 
 def ranking_bars(found: Explanation, rankings: list[str]) -> pd.DataFrame:
@@ -103,24 +100,27 @@ def waterfall_steps(found: Explanation, row: int) -> pd.DataFrame:
     first, rest = np.split(order[values[order] != 0], [WATERFALL_STEPS])
     filled = np.isnan(found.subjects.rows.X[row]) & ~np.isnan(shown)
     steps = {
-        f"{space.names[x]} = {_text(space, x, shown[x])}" + " (filled)" * bool(filled[x]): values[x] for x in first
+        f"{space.names[x]} = {_text(space, x, shown[x])}{' (filled)' if filled[x] else ''}": values[x] for x in first
     }
     if len(rest):
         steps[f"{len(rest)} more"] = values[rest].sum()
-    ends = found.shapley.base + np.cumsum([0, *steps.values(), 0])
+    target, sizes = found.model.target, np.array(list(steps.values()))
+    ends, texts = found.shapley.base + np.cumsum([0, *sizes, 0]), [f"{size:+.3g}" for size in sizes]
+    if is_logarithmic(target):
+        ends, texts = target.natural(ends), [f"×{factor:.3g}" for factor in target.natural(sizes)]
     return pd.DataFrame(
         {
             "step": ["reference", *steps, "prediction"],
             "start": [ends[0], *ends[:-1]],
             "end": ends,
-            "text": [f"{ends[0]:.4g}", *(f"{value:+.3g}" for value in steps.values()), f"{ends[-1]:.4g}"],
+            "text": [f"{ends[0]:.4g}", *texts, f"{ends[-1]:.4g}"],
         }
     )
 
 
-def centre_values(found: Explanation) -> pd.DataFrame:
-    space = found.model.space
-    cells = pd.DataFrame({"column": range(len(space.names)), "value": space.shown(found.centre)[0]})
+def centre_values(effects: Effects) -> pd.DataFrame:
+    space = effects.model.space
+    cells = pd.DataFrame({"column": range(len(space.names)), "value": space.shown(effects.centre)[0]})
     return named(space, cells)
 
 
@@ -146,16 +146,11 @@ def _text(space: FeatureSpace, column: int, value: float) -> str:
     return f"{value:.4g} {space.shown_units[column]}".strip()
 
 
-def _titled(space: FeatureSpace, column: int) -> str:
+def titled(space: FeatureSpace, column: int) -> str:
     unit = space.shown_units[column]
     return f"{space.names[column]} ({unit})" if unit else space.names[column]
 
 
-def _axis(space: FeatureSpace, column: int) -> str:
-    return "log10 " * space.features[column].log + _titled(space, column)
-
-
-def _placed(space: FeatureSpace, columns: list[int], values: np.ndarray) -> np.ndarray:
-    """Return where values stand on their axes. A zero has no place among logarithms."""
-    logged = np.array([space.features[column].log for column in columns], bool)
-    return np.where(logged, np.log10(np.where(values > 0, values, np.nan)), values)
+def _panels(space: FeatureSpace, columns: list[int]) -> dict[str, list[Any]]:
+    titles = {column: titled(space, column) for column in set(columns)}
+    return {"panel": [titles[x] for x in columns], "log": [space.features[x].log for x in columns]}

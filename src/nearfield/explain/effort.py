@@ -1,0 +1,26 @@
+"""How much work an explanation does. Nearly all of its time goes into predictions, which these numbers count."""
+
+from typing import NamedTuple
+
+
+class Effort(NamedTuple):
+    """Shapley values are measured from `background_rows` rows, and sampled in `orders` orders of the features.
+
+    Rankings of refits and of other models need less: about `rough_values` values, from `rough_background_rows` rows.
+    Only the leading `detailed_features` get partial dependence and a partner.
+    """
+
+    background_rows: int
+    orders: int
+    rough_values: int
+    fewest_rough_rows: int
+    rough_background_rows: int
+    detailed_features: int | None
+
+    def rough_rows(self, features: int) -> int:
+        return min(max(self.rough_values // features, self.fewest_rough_rows), 150)
+
+
+THOROUGH = Effort(32, 64, 1600, 20, 8, None)
+# For a study's report, which must not take longer than its fits: about a sixth of the predictions.
+BRIEF = Effort(8, 16, 600, 10, 4, 15)
