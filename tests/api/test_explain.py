@@ -32,7 +32,7 @@ def test_values_add_up_to_each_input_rows_prediction(cli, glass_study, glasses):
     rows.loc[6, OXIDES] = [8, 14, 18, 30, 30]
     rows.to_csv("new.csv", index=False)
     outcome = cli("explain", folder, "new.csv", "--basis", "wt", "--out", "why", "--row", "g3", *QUICK)
-    assert outcome.code == 0 and "1 of 7 rows are outside" in outcome.err and "From G3" in outcome.out
+    assert outcome.code == 0 and "1 of 7 rows are outside" in outcome.err and "Starting from G3" in outcome.out
     shap = read("shap")
     assert shap.columns.tolist() == [*OXIDES, "base_value", "output"]
     np.testing.assert_allclose(shap["output"], np.log(nearfield.predict(folder, rows, basis="wt")["predicted"]))
@@ -108,7 +108,7 @@ def test_bad_options_are_refused(cli, glass_study, options, message):
 
 def test_a_studys_report_is_never_replaced_and_a_long_table_is_refused(glass_study, glasses, monkeypatch):
     _, folder = glass_study
-    with pytest.raises(nearfield.InputError, match="holds a study"):
+    with pytest.raises(nearfield.InputError, match="output of another command"):
         nearfield.explain_model(folder, out=folder)
     monkeypatch.setattr(workflow, "MOST_ROWS", 95)
     with pytest.raises(nearfield.InputError, match="96 rows, and explain takes 95"):

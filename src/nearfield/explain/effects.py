@@ -87,8 +87,7 @@ class Effects:
             for effect, rows in table.groupby("effect", sort=False)
             if effect in verbs
         ]
-        subject = f"The {target.unit}" if target.transform == "logit" else target.name
-        subject += f" for {target.name}" if target.transform == "logit" else ""
+        subject = f"For {target.name}, the {target.unit}" if target.transform == "logit" else target.name
         return f"{subject} {'; it '.join(clauses)}." if clauses else f"No feature has a clear effect on {target.name}."
 
     @property
@@ -99,7 +98,18 @@ class Effects:
         table = self.largest_first
         steps = [self._step(row) for _, row in table[table["effect"].isin(["raises", "lowers"])].iterrows()]
         sizes = [f"Starting from {self.centre_name}, {', and '.join(steps[:MOST_MEASURED])}."] if steps else []
-        return [self.directions, *sizes, CAUSES]
+        return [self.directions, *sizes, *self._steepest, CAUSES]
+
+    @property
+    def _steepest(self) -> list[str]:
+        """A part of a mixture may act strongly, and yet change little because the table hardly varies it."""
+        space, table = self.model.space, self.table
+        parts = table["feature"].isin([space.names[column] for column in space.columns("fraction")])
+        clear = table[parts & table["effect"].isin(["raises", "lowers"])]
+        if len(clear) < 2:
+            return []
+        steepest = clear.loc[clear["slope"].abs().idxmax()]
+        return [f"For each {steepest['unit'] or 'part'} added, {steepest['feature']} has the strongest effect."]
 
     def _step(self, effect: pd.Series) -> str:
         target, column = self.model.target, self.model.space.names.index(effect["feature"])

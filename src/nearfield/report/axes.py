@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from nearfield.model.target import Target
 from nearfield.report.style import GREY, RED
 
-NUMBER = ".5~g"
+_LOOK = {"format": ".5~g", "grid": False}
 _TICKS_IN_A_DECADE = [[1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3], [1]]
 
 
@@ -26,10 +26,10 @@ def axis_for(values: ArrayLike, log: bool, ticks: int = 7) -> dict[str, Any]:
     ends = [float(numbers.min()), float(numbers.max())]
     scale = {"type": "log" if log else "linear", "domain": ends, "nice": False, "zero": False, "padding": 8}
     if not log:
-        return {"scale": scale, "axis": {"tickCount": ticks - 1, "format": NUMBER}}
+        return {"scale": scale, "axis": {"tickCount": ticks - 1} | _LOOK}
     del scale["zero"]
     # Vega blanks most labels of a logarithmic axis, unless it is allowed far more ticks than it has.
-    return {"scale": scale, "axis": {"values": log_ticks(*ends, ticks), "tickCount": 100, "format": NUMBER}}
+    return {"scale": scale, "axis": {"values": log_ticks(*ends, ticks), "tickCount": 100} | _LOOK}
 
 
 def log_ticks(low: float, high: float, most: int) -> list[float]:

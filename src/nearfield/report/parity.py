@@ -13,6 +13,7 @@ from nearfield.study.diagnostics import Parity
 
 # With fewer points, each can be seen, and colouring them by how they crowd would only distract.
 CROWDED = 200
+_CROWDING = {"domain": [0, 0.35, 0.7, 1], "range": [BLUE, "#74a9cf", ORANGE, RED], "interpolate": "rgb"}
 _NAMES = ["label:N", "row:Q"]
 
 
@@ -44,7 +45,7 @@ def parity_caption(parity: Parity, limit: float | None) -> str:
 def _panel(parity: Parity, target: Target, axis: dict[str, Any], limit: float | None, most: int) -> Any:
     points = thinned(parity.points, most).sort_values("density")
     points[["measured", "predicted"]] = target.natural(points[["measured", "predicted"]].to_numpy())
-    crowding = alt.Color("density:Q", scale={"range": [BLUE, ORANGE, RED], "domain": [0, 0.5, 1]}, legend=None)
+    crowding = alt.Color("density:Q", scale=_CROWDING, legend=None)
     crowded = len(parity.points) > CROWDED
     dots = (
         alt.Chart()
@@ -61,7 +62,7 @@ def _panel(parity: Parity, target: Target, axis: dict[str, Any], limit: float | 
     )
     once, (low, high) = alt.Chart().transform_aggregate(rows="count()"), map(alt.datum, axis["scale"]["domain"])
     diagonal = once.mark_rule(color=GREY).encode(x=low, y=low, x2=high, y2=high)
-    lines = [f"R² = {parity.r2:.2f}" + (", in logarithms" if is_logarithmic(target) else ""), f"RMSE = {parity.rmse}"]
+    lines = [f"R² = {parity.r2:.3f}" + (", in logarithms" if is_logarithmic(target) else ""), f"RMSE = {parity.rmse}"]
     scores = once.mark_text(align="left", baseline="top", fontSize=12, color="black", text=lines)
     layers = [diagonal, *limit_lines(limit, "xy"), dots, scores.encode(x=alt.value(8), y=alt.value(6))]
     return alt.layer(*layers, data=points)
@@ -96,7 +97,7 @@ def residual_chart(rows: pd.DataFrame, missed: np.ndarray, target: Target) -> An
         alt.X(
             "predicted:Q", title=f"Predicted {target.title}", **axis_for(points["predicted"], is_logarithmic(target))
         ),
-        alt.X("distance:Q", title="Distance from the rows that were fitted", axis={"tickCount": 6}),
+        alt.X("distance:Q", title="Distance from the rows that were fitted", axis={"tickCount": 6, "grid": False}),
     ]
     return alt.hconcat(*(alt.layer(_no_error(target), dots.encode(x=axis)) for axis in axes), data=points)
 

@@ -19,6 +19,7 @@ from nearfield.parallel import run_tasks
 from nearfield.results import Result
 from nearfield.study.account import column_table
 from nearfield.study.cross_validation import fit_fold, fold_distances, gather
+from nearfield.study.sentences import row_warnings
 from nearfield.study.settings import Settings
 from nearfield.study.split import GroupKind, group_table, split
 from nearfield.validation.applicability import Applicability
@@ -48,10 +49,10 @@ class OutcomeStudy(Result):
         best, constant = scores.loc[self.model.name], scores.loc["constant"]
         unseen = "sources" if self.evidence.by_source else "groups of similar rows"
         sentences = [
-            f"{name} is yes in {yes} of {len(self.data)} rows, and the model gives its {self.data.target.unit}.",
-            f"On {unseen} that it had not seen, it called {best['right']:.0%} of the rows rightly, against "
-            f"{constant['right']:.0%} for guessing the commoner outcome. Its Brier score is {best['brier']:.3f}, "
-            f"against {constant['brier']:.3f}; 0 would be perfect.",
+            f"From {len(self.data):,} rows, {name} is called rightly {best['right']:.0%} of the time, for {unseen} "
+            f"that the model had not seen, against {constant['right']:.0%} for guessing the commoner outcome.",
+            f"It is yes in {yes:,} rows, and the model gives its {self.data.target.unit}. The Brier score is "
+            f"{best['brier']:.3f}, against {constant['brier']:.3f} for the overall rate; 0 would be perfect.",
         ]
         if not self.evidence.beats_constant:
             sentences.insert(
@@ -61,7 +62,7 @@ class OutcomeStudy(Result):
 
     @property
     def warnings(self) -> list[str]:
-        return list(self.data.warnings)
+        return [*self.data.warnings, *row_warnings(self.data)]
 
     @property
     def values(self) -> dict[str, Any]:

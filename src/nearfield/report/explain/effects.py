@@ -20,7 +20,7 @@ MOST_PANELS_IN_FRONT = 10
 
 def effects_figure(effects: Effects, limit: float | None = None) -> Figure:
     """The leading effects in one figure."""
-    target, caption = effects.model.target, f"What moves {target_name(effects)}, from {effects.centre_name}. "
+    caption = f"The effects on {_subject(effects)}, from {effects.centre_name}. "
     chart, points = effects_chart(effects, limit), _leading(effects)
     if points["mixed"].any():
         caption += "Each line changes one component, and the others keep their proportions. "
@@ -28,11 +28,11 @@ def effects_figure(effects: Effects, limit: float | None = None) -> Figure:
     if not points["mixed"].all():
         caption += "Each panel moves one feature, and shows the 90% interval of the change. "
     if (drawn := points["feature"].nunique()) < len(effects.table):
-        caption += f"The {drawn} largest of {len(effects.table)} effects on {target.name} are drawn."
+        caption += f"The {drawn} largest of {len(effects.table)} effects are drawn."
     return Figure("effects", caption.strip(), chart)
 
 
-def target_name(effects: Effects) -> str:
+def _subject(effects: Effects) -> str:
     target = effects.model.target
     return f"the probability of {target.name}" if target.transform == "logit" else target.name
 
@@ -127,12 +127,14 @@ def _overlaid(points: pd.DataFrame, target: Target, limit: float | None) -> Any:
     heights = np.log(up) if log else up
     x = WIDTH * ends["shift"].to_numpy() / (np.ptp(across) or 1.0)
     y = HEIGHT * (np.log(ends["output"]) if log else ends["output"]).to_numpy() / (np.ptp(heights) or 1.0)
-    names = base.mark_text(align="left", dx=4, dy=alt.expr("-datum.lift"), fontSize=12, fontWeight="bold")
+    names = base.encode(text="feature:N").properties(data=ends.assign(lift=_lifts(x, y)))
+    lettering = {"align": "left", "dx": 4, "dy": alt.expr("-datum.lift"), "fontSize": 12, "fontWeight": "bold"}
     layers = [
         level_line("x", 0),
         *limit_lines(limit),
         base.mark_line(strokeWidth=1.8).encode(strokeDash=dashes, tooltip=tips),
-        names.encode(text="feature:N").properties(data=ends.assign(lift=_lifts(x, y))),
+        names.mark_text(stroke="white", strokeWidth=4, strokeJoin="round", aria=False, **lettering),
+        names.mark_text(**lettering),
     ]
     return alt.layer(*layers, data=lines, width=WIDTH, height=HEIGHT)
 
