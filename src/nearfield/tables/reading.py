@@ -16,6 +16,7 @@ from nearfield.tables.headers import join_header, split_header
 from nearfield.tables.layout import Known
 from nearfield.tables.limits import MAX_CELLS, WORKBOOK_SUFFIXES, check_cells
 from nearfield.tables.places import duplicate_header, error_at, place
+from nearfield.tables.shorthand import with_shorthand_written_out
 from nearfield.tables.stated_units import with_units_of_cells
 from nearfield.tables.summaries import settle_summaries
 from nearfield.tables.table import Edit, Table
@@ -46,7 +47,8 @@ def read_table(
     if isinstance(source, Table):
         return source
     table = _read_frame(source) if isinstance(source, pd.DataFrame) else _read_file(source, sheet, known)
-    table = settle_summaries(with_units_of_cells(_without_raised_marks(table), known), every_row, known)
+    table = with_shorthand_written_out(_without_raised_marks(table))
+    table = settle_summaries(with_units_of_cells(table, known), every_row, known)
     for frame in (table.cells, table.typed):
         if frame is not None:
             frame.attrs = {AS_TYPED: list(frame.columns)}

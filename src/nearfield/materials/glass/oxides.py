@@ -44,7 +44,8 @@ _BY_SPELLING = {name.lower(): name for name in _COMPONENTS if name not in ("I", 
     "f2": "F",
     "cl2": "Cl",
 }
-_BASES: dict[Basis, str] = {"wt": r"wt|weight|mass|w/w|m/m|w(?= ?%)", "mol": r"mol(?:e|ar)?"}
+# IUPAC writes a mass fraction as w(SiO2), and a mole fraction as x(SiO2).
+_BASES: dict[Basis, str] = {"wt": r"wt|weight|mass|w/w|m/m|w(?= ?%)|^[wω](?=\()", "mol": r"mol(?:e|ar)?|^x(?=\()"}
 _BASIS = re.compile(rf"(?<![a-z])(?:(?P<wt>{_BASES['wt']})|(?P<mol>{_BASES['mol']}))(?=pct|frac|perc|[^a-z]|$)", re.I)
 _AMOUNT = re.compile(r"%|(?<![a-z])(?:pct|per ?cent(?:age)?|frac(?:tion)?|content|(?:in|by)(?= ))(?![a-z0-9])", re.I)
 _TRACE_UNIT = re.compile(r"(?<![a-z])(?:pp[mb]w?|[mμu]g/k?g|g/kg|at\.? ?%|cat(?:ion)? ?%)", re.I)
@@ -128,8 +129,8 @@ def is_loss(header: str) -> bool:
 def stated_basis(text: str) -> Basis | None:
     """Return the basis that a header states, if it does.
 
-    >>> stated_basis("SiO2_mol%"), stated_basis("MoO3")
-    ('mol', None)
+    >>> stated_basis("SiO2_mol%"), stated_basis("w(SiO2)"), stated_basis("x(SiO2)"), stated_basis("MoO3")
+    ('mol', 'wt', 'mol', None)
     """
     match = _BASIS.search(text)
     return None if match is None else "wt" if match["wt"] else "mol"
