@@ -1,4 +1,4 @@
-"""`design` beside point exchange over all vertices, and BoFire if it is installed: python benchmarks/designs.py
+"""`design` beside point exchange over all vertices, and BoFire's D-optimum if installed: python benchmarks/designs.py
 
 The three run in one process, on one thread, and are timed in CPU seconds. Scores are computed here, from Scheffé's
 terms and a rejection sample, and not by the code under test.
@@ -120,9 +120,9 @@ def ours(bounds, n, criterion, terms, seed, region):
     return planned.table[list(bounds)].to_numpy() / 100
 
 
-def measure(method, name, n, criterion, terms, seeds=SEEDS):
+def measure(method, name, n, criterion, terms):
     region, seconds, losses = moments(REGIONS[name], terms), [], []
-    for seed in range(seeds):
+    for seed in range(SEEDS):
         started = time.process_time()
         design = method(REGIONS[name], n, criterion, terms, seed, region)
         seconds.append(time.process_time() - started)
@@ -133,7 +133,7 @@ def measure(method, name, n, criterion, terms, seeds=SEEDS):
 def main():
     peers = {"point exchange": point_exchange}
     try:
-        import bofire.strategies.doe.objective as _  # noqa: F401
+        import bofire.strategies.api  # noqa: F401
 
         peers["BoFire"] = with_bofire
     except ImportError:
@@ -142,9 +142,8 @@ def main():
     for name, n, criterion, terms in CASES:
         own, work = measure(ours, name, n, criterion, terms), f"{n} glasses, {name}, {criterion.upper()}, {terms}"
         for peer, method in peers.items():
-            # BoFire's I-criterion needs IPOPT, which pip does not supply.
             if peer != "BoFire" or criterion == "d":
-                theirs = measure(method, name, n, criterion, terms, 1 if peer == "BoFire" else SEEDS)
+                theirs = measure(method, name, n, criterion, terms)
                 print(Comparison(work, peer, f"{criterion.upper()} loss", own, theirs, 2), flush=True)
 
 

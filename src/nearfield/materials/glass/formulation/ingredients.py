@@ -64,10 +64,11 @@ def _is_element_or_anion(name: str) -> bool:
 
 
 def read_wastes(table: Table) -> dict[str, Ingredient]:
-    """Return each row's waste by its name, which is in the first column unless that is an amount."""
+    """Return each row's waste by its name: in the first column unless that is an amount, and else the first of text."""
     first = table.columns[0]
-    named = not (names_an_amount(first) and table.is_numeric(first))
-    headers = [x for x in table.columns[named:] if (table.is_numeric(x) or names_an_amount(x)) and not is_total(x)]
+    texts = [x for x in table.columns if not (table.is_numeric(x) or names_an_amount(x))]
+    names = next(iter(texts), None) if names_an_amount(first) and table.is_numeric(first) else first
+    headers = [x for x in table.columns if x not in (names, *texts) and not is_total(x)]
     units = {split_header(header)[1] for header in headers} - {None}
     # With wastes in columns, their names may hold the unit.
     around = [] if units else [*table.titles, first, *table.text(first)]
@@ -78,7 +79,7 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
         )
     if len(units) > 1:
         raise table.error("gives its amounts in different units. Put them all in one.")
-    if unused := [header for header in table.columns[named:] if header not in headers]:
+    if unused := [header for header in table.columns if header not in (names, *headers)]:
         note(f"{table.name}: not used: {', '.join(unused)}.", file=table.name)
     amounts = {}
     for header in headers:
@@ -92,7 +93,7 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
         amounts[name] = values * (100 if table.has_percent_signs(header) else 1)
     wastes = {}
     for row, number in enumerate(table.rows):
-        label = (str(table.text(first)[row]) if named else "") or f"row {number}"
+        label = (str(table.text(names)[row]) if names else "") or f"row {number}"
         try:
             waste = read_waste({name: float(values[row]) for name, values in amounts.items()})
         except InputError as error:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from nearfield.parallel import workers
 CONFIDENCES = [0.5, 0.7, 0.8, 0.9, 0.95, 0.975]
 # Generations of a search that starts beside its answer, and of one that may have far to go.
 NEAR, FAR = 5, 20
+# SLSQP cannot finish the search on a model that moves in steps, so evolution must.
+ON_STEPS = 60
 CURVE_POINTS = 9
 LOADING = "loading (wt%)"
 
@@ -132,6 +135,13 @@ class Sensitivity:
             loadings.append(best[0])
         return np.fmax.accumulate(loadings)
 
+    @cached_property
+    def _has_steps(self) -> bool:
+        """Whether a prediction jumps, as those of trees do, on the way from the recipe to another mixture."""
+        way = np.linspace(self.leads[0], self.leads[-1], 200) @ self.problem.compositions
+        moves = (np.diff(item.forecast(way)[1].centre) for item in self.problem.properties)
+        return any(np.abs(np.diff(x)).max() > 0.5 * np.abs(x).mean() for x in moves)
+
     def _eased(self, name: str, amount: float) -> Problem:
         return replace(self.problem, eased={name: amount})
 
@@ -143,7 +153,8 @@ class Sensitivity:
         if (corner := polytope.farthest(np.eye(len(none))[0])) is None or not problem.properties:
             return none if corner is None else corner
         starts = np.vstack([leads[polytope.holds(leads)], corner])
-        if generations == FAR:
+        generations = ON_STEPS if self._has_steps else generations
+        if generations > NEAR:
             starts = np.vstack([starts, polytope.blends(300, rng)])
         with workers(1):
             found = maximise(polytope, problem.slacks, starts, rng, generations)
