@@ -14,17 +14,8 @@ from nearfield.decide.limits import CLAIMS, check_claim
 from nearfield.decide.track_record import TrackRecord, effective_limits, track_record
 from nearfield.decide.verdicts import Scatter, lacks_skill, tally
 from nearfield.errors import InputError
-from nearfield.materials.limits_file import (
-    USUAL_CONFIDENCE,
-    Conditions,
-    Maximum,
-    Minimum,
-    ModelOrLimits,
-    OneTarget,
-    input_files,
-    is_limits_file,
-    specify,
-)
+from nearfield.materials.limit_options import Conditions, Confidence, Maximum, Minimum, ModelOrLimits, OneTarget
+from nearfield.materials.limits_file import USUAL_CONFIDENCE, input_files, is_limits_file, specify
 from nearfield.materials.registry import find_material
 from nearfield.model.model import Model
 from nearfield.model.reader import Rows
@@ -81,7 +72,7 @@ def qualify(
     *,
     max: Maximum = None,
     min: Minimum = None,
-    confidence: Annotated[float | None, About("A pass must be this sure. By default the file's, or 0.9.", "P")] = None,
+    confidence: Confidence = None,
     claim: Annotated[
         Claim | None, About("What must meet the limits: one new measurement (the default), or the true mean.")
     ] = None,

@@ -17,7 +17,7 @@ from nearfield.materials.registry import find_material
 from nearfield.materials.saved import ModelSource, load_model, load_models, model_path
 from nearfield.model.model import Model
 from nearfield.notices import note
-from nearfield.options import About, TomlSource, split_names
+from nearfield.options import TomlSource
 from nearfield.tables import read_toml
 from nearfield.validation.intervals import Claim
 
@@ -202,9 +202,10 @@ def input_files(source: ModelSource | TomlSource, specification: Specification) 
     """Return the files behind a model or a file of limits, which no output may replace."""
     if not isinstance(source, str | Path):
         return []
+    folder = Path(source).parent
     if not is_limits_file(source):
         return [model_path(source)]
-    paths = [model_path(criterion.origin, Path(source).parent) for criterion in specification.criteria]
+    paths = [model_path(criterion.origin, folder) for criterion in specification.criteria]
     return [source, *(path for path in paths if path and path.exists())]
 
 
@@ -236,26 +237,3 @@ def _named_apart(criteria: list[Criterion]) -> list[Criterion]:
         count = seen[criterion.name]
         named.append(replace(criterion, name=f"{criterion.name} #{count}") if count > 1 else criterion)
     return named
-
-
-def _conditions(texts: list[str]) -> dict[str, str]:
-    pairs = [pair.partition("=") for text in texts for pair in split_names(text)]
-    conditions = {name.strip(): value.strip() for name, _, value in pairs}
-    if len(conditions) < len(pairs) or not all(conditions.values()):
-        raise InputError('`conditions`: give each once, as in "temperature=1150 C".')
-    return conditions
-
-
-ModelOrLimits = Annotated[
-    ModelSource | Mapping[str, Any],
-    About("A model, or a TOML file of limits over several.", "MODEL|LIMITS.toml", "model", argument=True),
-]
-Maximum = Annotated[Stated, About('The upper limit: in the target\'s own unit, or with one, as in "80 P".', "X")]
-Minimum = Annotated[Stated, About("The lower limit, likewise. It may be a formula in oxides, such as SO3.", "X")]
-OneTarget = Annotated[str | None, About("The target, where the folder holds several.", "NAME")]
-Conditions = Annotated[
-    Mapping[str, float | str] | None,
-    About(
-        "Fix a condition for every row. Repeatable.", "NAME=VALUE", repeat=True, parse=_conditions, spellings=("--at",)
-    ),
-]

@@ -16,7 +16,8 @@ from nearfield.files import check_report_folder, output_folder
 from nearfield.materials.glass.expressions import oxide_named
 from nearfield.materials.glass.given import GivenGlasses, GlassesArgument, pairs
 from nearfield.materials.glass.oxides import component
-from nearfield.materials.limits_file import Conditions, Maximum, Minimum, ModelOrLimits, OneTarget, input_files, specify
+from nearfield.materials.limit_options import Conditions, Confidence, Maximum, Minimum, ModelOrLimits, OneTarget
+from nearfield.materials.limits_file import input_files, specify
 from nearfield.notices import command, note, report_progress, warn
 from nearfield.options import About, CompositionSet, Figures, GivenBasis, NewFolder, Sheet, split_names
 from nearfield.parallel import workers
@@ -103,7 +104,7 @@ def map_region(
     glass: Annotated[str | None, About("The glass to draw the map through. By default, the first.", "NAME")] = None,
     max: Maximum = None,
     min: Minimum = None,
-    confidence: Annotated[float | None, About("A pass must be this sure. By default the file's, or 0.9.", "P")] = None,
+    confidence: Confidence = None,
     conditions: Conditions = None,
     target: OneTarget = None,
     basis: GivenBasis = None,

@@ -12,7 +12,8 @@ from nearfield.decide.limits import CLAIMS
 from nearfield.errors import InputError
 from nearfield.materials.glass.differences import differences
 from nearfield.materials.glass.given import GivenGlasses, GlassesArgument, pairs
-from nearfield.materials.limits_file import Conditions, ModelOrLimits, OneTarget, input_files, specify
+from nearfield.materials.limit_options import Conditions, ModelOrLimits, OneTarget
+from nearfield.materials.limits_file import input_files, specify
 from nearfield.notices import command, warn
 from nearfield.options import About, CompositionSet, GivenBasis, Level, OutFile, Sheet
 from nearfield.parallel import workers
@@ -25,7 +26,7 @@ _KINDS = {"mean": "the true difference", "measurement": "the difference between 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Result):
+class GlassComparison(Result):
     """`table` has a row for each pair of glasses and each property."""
 
     table: pd.DataFrame
@@ -78,7 +79,7 @@ def compare(
     composition: CompositionSet = None,
     sheet: Sheet = None,
     out: OutFile = None,
-) -> Comparison:
+) -> GlassComparison:
     """Return how each property differs between a glass and the others of its table, or after a `swap` in each."""
     if claim not in CLAIMS:
         raise InputError(f"`claim` {claim}: give mean or measurement.")
@@ -107,7 +108,7 @@ def compare(
         warn(f"{outside} of {len(table)} differences reach outside a model's domain, where the interval may not hold.")
     if out is not None:
         save_table(table, out, inputs=[glasses, *input_files(model, specification)])
-    return Comparison(table, level, claim)
+    return GlassComparison(table, level, claim)
 
 
 def compare_tables(

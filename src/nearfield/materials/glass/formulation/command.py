@@ -10,7 +10,7 @@ from nearfield.errors import InputError
 from nearfield.files import output_folder
 from nearfield.materials.glass.formulation.file import FormulationFile
 from nearfield.materials.glass.formulation.ingredients import Ingredient, names_an_amount, read_waste, read_wastes
-from nearfield.materials.glass.formulation.problem import Problem
+from nearfield.materials.glass.formulation.problem import RecipeProblem
 from nearfield.materials.glass.formulation.recipe import Recipe
 from nearfield.materials.glass.formulation.result import Formulation
 from nearfield.materials.glass.formulation.search import solve
@@ -52,7 +52,9 @@ def formulate(
     additives = settings.read_additives()
     try:
         settings.note_unused_retention([*batches.values(), *additives])
-        problems = {label: Problem.of(waste, settings, specification.criteria) for label, waste in batches.items()}
+        problems = {
+            label: RecipeProblem.of(waste, settings, specification.criteria) for label, waste in batches.items()
+        }
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     first = next(iter(problems.values()))
@@ -106,7 +108,7 @@ def _wastes(
     return read_wastes(table)
 
 
-def _curve(text: str, problems: list[Problem]) -> tuple[str, list[str] | None]:
+def _curve(text: str, problems: list[RecipeProblem]) -> tuple[str, list[str] | None]:
     """Return the limit's full name and the ends of its curve, so that a slip stops the command before the search."""
     if len(problems) > 1:
         raise InputError("`curve` is drawn for one waste. Give that one under [waste].")

@@ -24,7 +24,7 @@ TIGHT_SLACK = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class RecipeProblem:
     """The waste is the first material. A mixture is the share of the glass's mass that each material supplies.
 
     `eased` moves constraints outwards, by name and in their own units. An infinite amount removes one.

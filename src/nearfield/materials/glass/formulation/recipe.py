@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nearfield.errors import InputError
-from nearfield.materials.glass.formulation.problem import Problem
+from nearfield.materials.glass.formulation.problem import RecipeProblem
 from nearfield.model.reader import Rows
 
 
@@ -30,7 +30,7 @@ class Recipe:
     least_joint_confidence: float
 
     @classmethod
-    def of(cls, problem: Problem, masses: np.ndarray) -> Self:
+    def of(cls, problem: RecipeProblem, masses: np.ndarray) -> Self:
         supplied = masses * [material.retained for material in problem.materials]
         shares = supplied / supplied.sum()
         glass, binding = shares @ problem.compositions, problem.binding(shares)

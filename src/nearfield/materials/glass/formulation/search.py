@@ -6,7 +6,7 @@ import numpy as np
 
 from nearfield.decide.optimise import Found, best_rounded, evolve, maximise, safest
 from nearfield.decide.polytope import conflicting
-from nearfield.materials.glass.formulation.problem import SOME_WASTE, Problem
+from nearfield.materials.glass.formulation.problem import SOME_WASTE, RecipeProblem
 
 STARTS = 1000
 SHORT_SEARCH = 60
@@ -24,7 +24,7 @@ class Solution:
     leads: np.ndarray = field(default_factory=lambda: np.empty(0))
 
 
-def solve(problem: Problem, glass_mass: float, weigh_to: float, seed: int) -> Solution:
+def solve(problem: RecipeProblem, glass_mass: float, weigh_to: float, seed: int) -> Solution:
     """Return the best recipe in whole multiples of `weigh_to`. It is the rounded recipe that meets the constraints."""
     polytope, rng = problem.polytope, np.random.default_rng(seed)
     if names := polytope.conflict():
@@ -49,8 +49,8 @@ def solve(problem: Problem, glass_mass: float, weigh_to: float, seed: int) -> So
     return Solution((counts * weigh_to).round(12), leads=leads)
 
 
-def _conflict(problem: Problem, starts: np.ndarray, rng: np.random.Generator) -> Solution:
-    def with_only(names: list[str]) -> Problem:
+def _conflict(problem: RecipeProblem, starts: np.ndarray, rng: np.random.Generator) -> Solution:
+    def with_only(names: list[str]) -> RecipeProblem:
         return replace(problem, eased={name: np.inf for name in problem.slack_names if name not in names})
 
     def can_hold(names: list[str]) -> bool:

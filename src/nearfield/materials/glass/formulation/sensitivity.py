@@ -11,7 +11,7 @@ import pandas as pd
 from nearfield.decide.limits import Limit, read_limits
 from nearfield.decide.optimise import NEGLIGIBLE, maximise
 from nearfield.errors import InputError
-from nearfield.materials.glass.formulation.problem import Problem
+from nearfield.materials.glass.formulation.problem import RecipeProblem
 from nearfield.notices import report_progress
 from nearfield.parallel import workers
 
@@ -36,7 +36,7 @@ class Dial:
     limit: Limit | None = None
 
 
-def dials(problem: Problem, glass: np.ndarray) -> dict[str, Dial]:
+def dials(problem: RecipeProblem, glass: np.ndarray) -> dict[str, Dial]:
     """Return the constraints that have a value. That of a formula is what is added to it."""
     found = {}
     for item, spread in zip(problem.properties, problem.spreads, strict=True):
@@ -74,7 +74,7 @@ def find_dial(known: dict[str, Dial], words: str) -> Dial:
 class Sensitivity:
     """`leads` are the solution's, and `loading` is that of its recipe as weighed."""
 
-    problem: Problem
+    problem: RecipeProblem
     leads: np.ndarray
     loading: float
     seed: int
@@ -125,7 +125,7 @@ class Sensitivity:
         problems = [None if level == problem.confidence else replace(problem, confidence=level) for level in ordered]
         return dict(sorted(zip(ordered, self._loosening(problems).tolist(), strict=True)))
 
-    def _loosening(self, problems: list[Problem | None]) -> np.ndarray:
+    def _loosening(self, problems: list[RecipeProblem | None]) -> np.ndarray:
         """Each problem is looser than the one before, whose recipe therefore meets it too. None is the stated one."""
         loadings, leads = [], self.leads
         for done, problem in enumerate(problems):
@@ -142,10 +142,10 @@ class Sensitivity:
         moves = (np.diff(item.forecast(way)[1].centre) for item in self.problem.properties)
         return any(np.abs(np.diff(x)).max() > 0.5 * np.abs(x).mean() for x in moves)
 
-    def _eased(self, name: str, amount: float) -> Problem:
+    def _eased(self, name: str, amount: float) -> RecipeProblem:
         return replace(self.problem, eased={name: amount})
 
-    def _best(self, problem: Problem, leads: np.ndarray, generations: int) -> np.ndarray:
+    def _best(self, problem: RecipeProblem, leads: np.ndarray, generations: int) -> np.ndarray:
         """Return the best mixture found, or NaNs."""
         rng, none = np.random.default_rng(self.seed), np.full(leads.shape[1], np.nan)
         same_bounds = np.array_equal(problem.polytope.rows, self.problem.polytope.rows)
