@@ -142,3 +142,45 @@ def test_the_plan_suits_the_sorption():
     edges = np.append(0, plan.samples["thickness (mm)"].cumsum())
     expected = sliced(edges, Da=1e-10 / 4800.4, alpha=4800.4)["amount (mol/kg)"]
     np.testing.assert_allclose(plan.samples["expected amount (mol/kg)"], expected, rtol=2e-3)
+
+
+def test_a_ring_s_profile_with_decay_matches_finite_volumes(finite_volumes):
+    ring = {
+        "geometry": "radial",
+        "inner_radius": "5 mm",
+        "outer_radius": "15 mm",
+        "height": "2 cm",
+        "dry_density": "1.6 g/cm3",
+    }
+    volumes = finite_volumes([(0.01, 1e-10, 60.0)], 2 * np.pi * 1e-4, 1e3, 1e3, np.log(2) / 65 / DAY, 0.005, cells=200)
+    state, sizes = volumes.propagator(100 * DAY)[1:-1, 0], volumes.capacity[1:-1]
+    means = (state * sizes).reshape(10, -1).sum(axis=1) / sizes.reshape(10, -1).sum(axis=1)
+    profile = pd.DataFrame({"depth (mm)": np.arange(10) + 0.5, "activity (Bq/kg)": 60 * means / 1600})
+    source, decay = {"concentration": "1 Bq/m3", "volume": "1000 m3"}, {"corrected": False, "half_life": "65 d"}
+    fit = fit_cell(profile, SLAB | {"sample": ring, "source": source, "receiver": {}, "decay": decay})
+    assert ratios(fit, {"De": 1e-10, "alpha": 60}) == pytest.approx([1, 1], rel=2e-3)
+
+
+def test_a_thin_source_between_two_plugs_is_sliced_on_both_sides():
+    edges = np.arange(-7.5, 8) * 0.2
+    shares = -np.diff(erfc(edges / 1000 / np.sqrt(4e-14 * 100 * DAY)))
+    profile = pd.DataFrame({"x (mm)": edges[1:] - 0.1, "amount (nmol)": shares})
+    fit = fit_cell(profile, SLAB | {"source": {"amount": "2 nmol"}})
+    assert fit.estimates["Da"].value / 1e-14 == pytest.approx(1, rel=2e-3)
+
+
+def test_the_flux_out_of_a_filled_slab_matches_the_series():
+    days, odd = np.geomspace(0.1, 12, 12), np.arange(1, 200, 2)[:, None]
+    flux = 2 * 1e-10 / 0.01 * np.exp(-((odd * np.pi / 0.02) ** 2) * 2.5e-10 * days * DAY).sum(axis=0)
+    table = pd.DataFrame({"time (d)": days, "flux (mol/m2/s)": flux})
+    fit = fit_cell(table, SLAB | {"duration": "300 d", "out_diffusion": {}})
+    assert ratios(fit, {"De": 1e-10, "alpha": 0.4}) == pytest.approx([1, 1], rel=2e-3)
+
+
+def test_the_sheets_of_one_workbook_are_fitted_jointly(tmp_path):
+    case = simulated("profile and depletion")
+    with pd.ExcelWriter(tmp_path / "run.xlsx") as workbook:
+        for name, table in zip(["slices", "source"], case.tables, strict=True):
+            table.to_excel(workbook, sheet_name=name, index=False)
+    fit = fit_cell(tmp_path / "run.xlsx", case.cell, sheet=["slices", "source"])
+    assert fit.values["measurements"] == ["profile", "depletion"]

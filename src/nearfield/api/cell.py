@@ -13,8 +13,7 @@ import tomli_w
 
 from nearfield.errors import InputError
 from nearfield.files import output_folder
-from nearfield.materials.clay.clays import TYPICAL_GRAIN_DENSITY
-from nearfield.materials.clay.species import ZERO_CELSIUS, find_species
+from nearfield.materials.clay.species import find_species
 from nearfield.notices import command, note, warn
 from nearfield.options import About, Level, OutFile, OutFolder, TableSource, TomlSource
 from nearfield.parallel import workers
@@ -30,7 +29,7 @@ from nearfield.transport.cell.reading import read_measurement
 from nearfield.transport.cell.result import CellFit
 from nearfield.transport.cell.series import CellSeries
 from nearfield.transport.cell.sorption import derived_draws
-from nearfield.transport.clay_body import DAY, FASTEST_DE
+from nearfield.transport.clay_body import DAY
 from nearfield.transport.intervals import check_level
 from nearfield.transport.saved_fit import load_fit, save_fit, saved_fit_path
 
@@ -110,7 +109,9 @@ def plan_cell(
     if (alpha is None) == (Kd is None):
         raise InputError("Give either `Kd` or `alpha`. For a tracer that does not sorb, `Kd=0`.")
     if De is None or alpha is None:
-        De, alpha = _expected(described, De, alpha, Kd or 0.0)
+        from nearfield.materials.clay.expected import expected_transport
+
+        De, alpha = expected_transport(described, De, alpha, Kd or 0.0)
     with workers(1):
         plan = plan_run(described, De, alpha, samples, noise, days * DAY)
     if out is not None:
@@ -154,8 +155,10 @@ def _with_sheets(tables: Sequence[Any], sheets: list[str]) -> list[tuple[TableSo
     if not tables:
         raise InputError("A fit needs at least one table.")
     books = [isinstance(x, str | Path) and Path(x).suffix.lower() in WORKBOOK_SUFFIXES for x in tables]
-    if not sheets or len(tables) == 1:
-        return [(table, sheet) for table in tables for sheet in sheets or [None]]
+    if not sheets:
+        return [(table, None) for table in tables]
+    if len(tables) == 1:
+        return [(tables[0], sheet) for sheet in sheets]
     if len(sheets) != sum(books):
         raise InputError(
             f"`sheet` names {len(sheets)} sheets, for {sum(books)} workbooks. Give one for each, in order."
@@ -191,39 +194,6 @@ def _fit(tables: list[tuple[TableSource, str | None]], settings: TomlSource, lev
         posterior = fit_experiment(experiment, rng)
     draws, basis = derived_draws(cell, posterior, charge, companion, rng)
     return CellFit(experiment, posterior, draws, basis, level, tuple(remarks))
-
-
-def _expected(cell: Cell, De: float | None, alpha: float | None, Kd: float) -> tuple[float, float]:
-    """Fill in De from the physics model, and α from Kd."""
-    from nearfield.materials.clay.estimate import estimate_diffusivity
-
-    sample = cell.sample
-    if not sample.dry_density or (De is None and not cell.species):
-        raise InputError("Without both `De` and `alpha`, a plan needs species and dry_density in the cell file.")
-    if not 0 <= Kd <= 500:
-        raise InputError(f"`Kd` is in m³/kg, from 0 to 500, and is {Kd:g}. 1 m³/kg is 1000 mL/g.")
-    porosity = sample.accessible_porosity or sample.total_porosity or 1 - sample.dry_density / TYPICAL_GRAIN_DENSITY
-    try:
-        estimate = estimate_diffusivity(
-            cell.species or "",
-            sample.dry_density,
-            clay=cell.clay,
-            grain_density=sample.grain_density,
-            ionic_strength=cell.ionic_strength,
-            temperature=cell.temperature - ZERO_CELSIUS if cell.temperature else None,
-        )
-    except InputError as error:
-        if De is None:
-            raise InputError(f"{error} Or give `De`.") from None
-    else:
-        porosity = sample.accessible_porosity or estimate.accessible_porosity.value
-        if De is None:
-            De = min(estimate.De.value, FASTEST_DE)
-            note(f"De is taken from the physics model: {estimate.De.text('m²/s')}.")
-    if alpha is None:
-        alpha = porosity + sample.dry_density * Kd
-        note(f"α is {alpha:.3g}, from Kd and an accessible porosity of {porosity:.2g}.")
-    return De, alpha
 
 
 def _companion(settings: TomlSource, cell: Cell) -> Path | None:

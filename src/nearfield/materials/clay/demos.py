@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import nearfield
-from nearfield.study.run import Study
+from nearfield.results import Result
 
 
-def demo_clay(out: Path, seed: int) -> Study:
+def demo_clay(out: Path, seed: int) -> Result:
     """Run the default study on a simulated table of the paper's shape, and test it on a simulated new laboratory."""
     from nearfield.materials.clay.simulation import simulate_clay, simulate_unseen
     from nearfield.materials.example_files import write_example

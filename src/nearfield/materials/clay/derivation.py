@@ -19,7 +19,7 @@ CLEAR_SORPTION = 3
 def derived_values(table: Table, target: Input) -> np.ndarray:
     """Return the target, in its usual unit, for each row that has both of the others; NaN for the rest.
 
-    An anion's accessible porosity is the physics model's. A bound gives nothing, and nor does an α that shows no sorption.
+    An anion's accessible porosity is the physics model's. A bound gives nothing, nor does an α without sorption.
     """
     given = {}
     for name, entry in TARGETS.items():

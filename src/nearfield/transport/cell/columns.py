@@ -168,7 +168,7 @@ class Columns:
         """A table's only measurement may be headed by its tracer, as in "Sr (mol/m3)"."""
         if any(found and found.role in MEASUREMENTS for found in self._found.values()):
             return
-        tracers = {}
+        tracers: dict[str, Header] = {}
         for column in (column for column, found in self._found.items() if found is None):
             label, stated = split_header(column)
             for name, unit in [(label, stated)] if stated else bare_units(label):

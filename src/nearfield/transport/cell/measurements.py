@@ -51,9 +51,9 @@ class Measurement(ABC):
         """Return what would be read if nothing diffused."""
         return 0.0
 
+    @abstractmethod
     def likely_Da(self, cell: Cell, duration: float) -> np.ndarray:
         """Return values of Da from which to start the search."""
-        return cell.sample.path**2 / duration * np.geomspace(10, 1e-6, 12)
 
     def points(self, expected: np.ndarray) -> np.ndarray:
         """Return the positions that the fit uses. Those between are summed into the next."""
@@ -125,6 +125,9 @@ class Washout(Curve):
     def found(self, run: Run) -> np.ndarray:
         return run.washed_out(self.schedule, self.side)
 
+    def likely_Da(self, cell: Cell, duration: float) -> np.ndarray:
+        return _any_Da(cell, self.schedule)
+
     def points(self, expected: np.ndarray) -> np.ndarray:
         return spaced_points(0, max(last_clear(np.diff(self.values, prepend=0.0)), FEWEST_SAMPLES - 1))
 
@@ -142,6 +145,9 @@ class Depletion(Measurement):
 
     def baseline(self, cell: Cell) -> float:
         return cell.source.strength
+
+    def likely_Da(self, cell: Cell, duration: float) -> np.ndarray:
+        return _any_Da(cell, self.schedule)
 
 
 @dataclass(frozen=True)
@@ -170,3 +176,8 @@ class Profile(Measurement):
     def likely_Da(self, cell: Cell, duration: float) -> np.ndarray:
         amounts = np.where(self.values > 0.05 * self.height, self.values, 0) * (self.ends - self.starts)
         return (np.abs(self.depths) @ amounts / amounts.sum()) ** 2 / duration * np.geomspace(30, 0.1, 7)
+
+
+def _any_Da(cell: Cell, schedule: Schedule) -> np.ndarray:
+    """From crossing the sample many times over during the schedule, to entering a three-hundredth of it."""
+    return cell.sample.path**2 / schedule.times[-1] * np.append(np.geomspace(30, 0.05, 9), [1e-2, 1e-3, 1e-5])

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from nearfield.transport.cell.experiment import Experiment
-from nearfield.transport.cell.measurements import Breakthrough, Measurement
+from nearfield.transport.cell.measurements import Breakthrough, Measurement, Profile
 from nearfield.transport.cell.noise import Noise
 from nearfield.transport.clay_body import FASTEST_DE
 
@@ -118,7 +118,10 @@ def _scans(problem: Problem) -> Iterator[np.ndarray]:
                 reached = problem.reached(np.clip(log_De + shift, *problem.bounds))[index]
                 log_De = min(log_De - float(np.clip(math.log(max(reached, 1e-6)), -3, 3)), problem.bounds[1][0])
             matched.append(log_De + shift)
-        yield np.array(matched)
+        # Until the tracer meets the far face, a source or a wash shows only De·α. A search that starts on that plateau
+        # stays there, so without a curve or a profile it starts from each part of the range.
+        guided = any(isinstance(other, Breakthrough | Profile) for other in experiment.measurements)
+        yield from np.array_split(np.array(matched), 1 if guided else 4)
         # A sample that can soak up the whole source lets as little through as one that hardly takes any.
         if cell.source.volume and each is experiment.breakthrough and len(experiment.measurements) == 1:
             for soaked in (3, 30):

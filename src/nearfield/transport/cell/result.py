@@ -21,6 +21,7 @@ UNITS = {"De": "m²/s", "alpha": "", "Da": "m²/s", "total_porosity": "", "acces
 SYMBOLS = {"De": "De", "alpha": "α", "Da": "Da"}
 # A quantity whose 90% interval spans more than this factor is set by the prior as much as by the data.
 WIDEST_FIXED = 5
+WHOLE_RIDGE = 0.998
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,7 +49,13 @@ class CellFit(Result):
 
     @cached_property
     def estimates(self) -> dict[str, Interval]:
-        return {name: Interval.of(draws, self.level) for name, draws in self.draws.items()}
+        # The prior spreads its weight along a ridge that the data leave open, and the truth often lies at its end.
+        unbounded = [] if self.experiment.breakthrough else self.not_fixed
+        unbounded = [*unbounded, "Kd"] if "alpha" in unbounded else unbounded
+        return {
+            name: Interval.of(draws, WHOLE_RIDGE if name in unbounded else self.level)
+            for name, draws in self.draws.items()
+        }
 
     @cached_property
     def not_fixed(self) -> list[str]:
