@@ -4,6 +4,7 @@ No header is read. Every quantity is tried in every usual unit and on every scal
 Each reading costs its misfit plus its unlikeliness, both as natural logarithms of odds.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -46,7 +47,7 @@ class KnownQuantity:
 
 class Knowledge(Protocol):
     @property
-    def quantities(self) -> list[KnownQuantity]: ...
+    def quantities(self) -> Sequence[KnownQuantity]: ...
 
     def values(self, X: np.ndarray, which: np.ndarray) -> np.ndarray:
         """Return a column for each of the quantities at the positions `which`."""
@@ -99,7 +100,10 @@ class Start(BaseEstimator):
 
     def _combined(self, values: np.ndarray) -> np.ndarray:
         log = np.array([self.knowledge.quantities[position].log for position in self.which_], dtype=bool)
-        return np.clip(self.offset_ + _on_scale(values, log, self.logged_, self.floors_) @ self.slopes_, *self.bounds_)
+        lowest, highest = self.bounds_
+        return np.clip(
+            self.offset_ + _on_scale(values, log, self.logged_, self.floors_) @ self.slopes_, lowest, highest
+        )
 
 
 @dataclass(frozen=True)
@@ -115,7 +119,7 @@ class _Readings:
 
 
 def _readings(
-    quantities: list[KnownQuantity], values: np.ndarray, floors: np.ndarray, y: np.ndarray, weights: np.ndarray
+    quantities: Sequence[KnownQuantity], values: np.ndarray, floors: np.ndarray, y: np.ndarray, weights: np.ndarray
 ) -> _Readings:
     log, typical, cost, any_decade = np.array([(x.log, x.typical_error, x.cost, x.any_decade) for x in quantities]).T
     log, which = log > 0, np.arange(len(quantities))
@@ -123,7 +127,9 @@ def _readings(
     size = np.median(np.abs(plain), axis=0) + np.finfo(float).tiny
     relative_error = np.where(log, typical * np.log(10), typical / size)
     _, _, unrelated_misfit = _robust_lines(np.zeros((len(y), 1)), y, weights, free=False)
-    parts = [([0], [False], [0.0], [np.median(y)], weights.sum() * np.log(unrelated_misfit) + UNRELATED_COST, [False])]
+    parts: list[tuple] = [
+        ([0], [False], [0.0], [np.median(y)], weights.sum() * np.log(unrelated_misfit) + UNRELATED_COST, [False])
+    ]
 
     def add(
         logged: bool, slope: np.ndarray, offset: np.ndarray, misfit: np.ndarray, extra: np.ndarray, known: bool

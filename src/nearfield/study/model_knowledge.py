@@ -115,7 +115,8 @@ def _trials(model: Model, unmatched: np.ndarray) -> tuple[list[int], np.ndarray]
     warn(f"The model in `start_from` takes {names}, which is no feature of this study. It is held at one value.")
     ends = np.tile(np.nan_to_num(ranges.high), (2, 1))
     ends[0, lacking] = ranges.low[lacking]
-    return lacking, np.linspace(*model.space.from_shown(ends)[:, lacking], TRIAL_VALUES)
+    low, high = model.space.from_shown(ends)[:, lacking]
+    return lacking, np.linspace(low, high, TRIAL_VALUES)
 
 
 def _corrections(model: Model, X: np.ndarray) -> tuple[np.ndarray, Anchors]:

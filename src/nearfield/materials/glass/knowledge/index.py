@@ -109,8 +109,8 @@ def shipped_index() -> GlassIndex:
         quantity: Measured(arrays[f"{quantity} steps"].cumsum(), arrays[f"{quantity} celsius"], arrays[quantity])
         for quantity in arrays["quantities"].tolist()
     }
-    about_sources = [arrays[name] for name in ("source", "authors", "years", "codes")]
-    return GlassIndex(by_component, arrays["seen"], *about_sources, measured=measured)
+    others = {name: arrays[name] for name in ("seen", "source", "authors", "years", "codes")}
+    return GlassIndex(by_component, measured=measured, **others)
 
 
 def closest_values(

@@ -49,12 +49,11 @@ class Networks:
         """
         shares = np.eye(len(self))[np.full(len(weights), -1)] if shares is None else shares
         outputs = np.zeros((len(weights), len(self.names)))
-        for start in range(0, len(weights), GLASSES_AT_ONCE):
-            rows = slice(start, start + GLASSES_AT_ONCE)
-            inputs = self.inputs(weights[rows])
-            for network, share in enumerate(shares[rows].T):
-                if len(used := np.flatnonzero(share)):
-                    outputs[start + used] += share[used, None] * self._evaluate(network, inputs[used])
+        for network, share in enumerate(shares.T):
+            used = np.flatnonzero(share)
+            for start in range(0, len(used), GLASSES_AT_ONCE):
+                rows = used[start : start + GLASSES_AT_ONCE]
+                outputs[rows] += share[rows, None] * self._evaluate(network, self.inputs(weights[rows]))
         return self.centres + self.scales * outputs
 
     def only(self, kept: np.ndarray) -> Self:

@@ -37,7 +37,7 @@ class NetworkKnowledge:
         if space.basis == "mol":
             to_masses *= np.array([[space.molar_masses[oxide]] for oxide in space.oxides])
         weights = np.unique(_weights(X, to_masses), axis=0)
-        own, elsewhere = _fresh_networks(shipped_index().unfamiliar_networks(weights, to_masses.any(axis=0)))
+        own, elsewhere = _fresh_networks(shipped_index().unfamiliar_networks(weights, to_masses.sum(axis=0) > 0))
         kept = np.unique([*own, elsewhere])
         anchored = slice(None if len(kept) > 1 else 0)
         shares = Anchors(weights[anchored], 1.0 * (own[anchored, None] == kept), 1.0 * (kept == elsewhere), REACH)
