@@ -43,7 +43,9 @@ def test_a_feature_in_another_unit_is_converted():
     table = mixes().drop(columns="slag").assign(**{"T (°C)": lambda x: x["strength"] / 2})
     model = nearfield.fit_table(table, "strength", features=["water", "T"], **QUICK).model
     kelvin = table.assign(**{"T (K)": table["T (°C)"] + 273.15}).drop(columns="T (°C)")
-    np.testing.assert_allclose(nearfield.predict(model, kelvin)["predicted"], table["strength"], rtol=1e-6)
+    in_celsius = nearfield.predict(model, table)["predicted"]
+    np.testing.assert_allclose(in_celsius, table["strength"], rtol=0.05)
+    np.testing.assert_allclose(nearfield.predict(model, kelvin)["predicted"], in_celsius, rtol=1e-6)
 
 
 def test_slipped_responses_are_the_first_thing_said(glasses):

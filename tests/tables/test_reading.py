@@ -261,3 +261,8 @@ def test_what_is_no_table_is_named():
 
 def test_rows_named_like_statistics_are_cases_if_there_are_no_others(read):
     assert_array_equal(read("case,x\nmin,1\nmean,2\nmax,3\n").numbers("x").values, [1, 2, 3])
+
+
+def test_spaces_between_thousands_beside_decimal_commas(tmp_path):
+    (path := tmp_path / "french.csv").write_text("verre;viscosité\nA;78,91\nB;1\u00a0648,7\n", encoding="utf-8")
+    assert read_table(path).numbers("viscosité").values.tolist() == [78.91, 1648.7]

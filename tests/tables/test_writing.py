@@ -32,7 +32,11 @@ def test_a_file_is_echoed_as_typed(tmp_path):
     assert written(read_table(tmp_path / "t.csv").cells) == text
 
 
-@given(st.lists(st.tuples(st.text("=+-@'\",;\n\t aé<"), st.floats(allow_infinity=False)), min_size=1, max_size=8))
+# Alone in a cell, these are ditto marks or the sign of a bound.
+TEXTS = st.text("=+-@'\",;\n\t aé<").filter(lambda text: text not in ('"', "''", "<", "<="))
+
+
+@given(st.lists(st.tuples(TEXTS, st.floats(allow_infinity=False)), min_size=1, max_size=8))
 def test_what_is_written_is_read_back(tmp_path_factory, rows):
     frame = pd.DataFrame(rows, columns=["=name", "x"]).assign(n=range(len(rows)))
     path = tmp_path_factory.getbasetemp() / "round.csv"

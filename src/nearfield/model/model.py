@@ -143,9 +143,7 @@ class Model:
         """Return predictions in the target's own unit, with intervals for one new measurement."""
         starts, batches = range(0, len(rows.X), ROWS_PER_BATCH), []
         for start in starts:
-            batch = slice(start, start + ROWS_PER_BATCH)
-            part = {name: values[batch] for name, values in vars(rows).items() if isinstance(values, np.ndarray)}
-            batches.append(self._predict(Rows(**part), level))
+            batches.append(self._predict(rows.take(slice(start, start + ROWS_PER_BATCH)), level))
             if len(starts) > 1:
                 report_progress("Predicting", len(batches), len(starts))
         return pd.concat(batches, ignore_index=True)

@@ -31,6 +31,10 @@ class Rows:
     changed: np.ndarray | None = None
     columns: list[str] = field(default_factory=list)
 
+    def take(self, rows: slice) -> "Rows":
+        outside, changed = (None if texts is None else texts[rows] for texts in (self.outside, self.changed))
+        return Rows(self.X[rows], outside, changed, self.columns)
+
 
 class Reader(Protocol):
     """Each domain has one, and it is saved with the model."""

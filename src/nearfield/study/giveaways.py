@@ -9,7 +9,7 @@ from nearfield.curation import leaks
 from nearfield.model.reader import numbers_or_codes
 from nearfield.study.response import Response
 from nearfield.tables import Table
-from nearfield.tables.headers import header_key, is_uncertainty, split_header
+from nearfield.tables.headers import header_key, is_error_bar, is_uncertainty, split_header
 
 MOST_PAIRED_COLUMNS = 40
 MOST_REPLICATES = 6
@@ -101,8 +101,9 @@ def _follows(table: Table, column: str, target: str) -> bool:
 def _headed_as_error_bar(column: str, target: str) -> bool:
     name, bracketed = split_header(column)
     own = split_header(target)[0]
-    words = re.split(r"[\s_]+", name.strip())
+    first_word = re.split(r"[\s_]+", name.strip())[0]
     rest = re.sub(re.escape(own), "", name, flags=re.IGNORECASE).strip(" _-.()")
     if (rest != name or bracketed == own) and len(target) > 1 and _BESIDE_TARGET.fullmatch(rest):
         return True
-    return any(map(is_uncertainty, [rest, words[-1], *([] if words[0].startswith("σ") else words[:1])]))
+    # Before another word, σ is a stress or a conductivity.
+    return is_error_bar(column) or is_uncertainty(rest) or (is_uncertainty(first_word) and first_word != "σ")

@@ -28,7 +28,7 @@ _NOT_TESTED = ["", "-", "?", "n/a", "na", "n.a", "not tested", "not measured", "
 def as_yes_no(question: Question) -> tuple[Question, Target] | None:
     """Return the question with 1 for each yes and 0 for each no, and its target; or None if it measures a number."""
     table, settings = question.table, question.settings
-    if (column := table.find(settings.single_target) if settings.target else None) is None:
+    if (column := table.find(settings.single_target) if settings.single_target else None) is None:
         return None
     cells = table.cells[column]
     typed = [without_footnote_mark("" if pd.isna(cell) else str(cell)) for cell in cells]

@@ -108,8 +108,14 @@ def without_raised_mark(cell: object) -> object:
 
 
 def is_number(cell: object) -> bool:
-    """Return whether the cell holds a number or a bound, whatever its decimal mark."""
-    reading = read_number(re.sub(r"(?<=\d)[.,](?=\d)", "", cell) if isinstance(cell, str) and "," in cell else cell)
+    """Return whether the cell holds a number or a bound, whatever its decimal mark.
+
+    >>> is_number("1 648,7"), is_number("<0,1"), is_number("7, 28")
+    (True, True, False)
+    """
+    if isinstance(cell, str) and "," in cell:
+        cell = re.sub(r"(?<=\d)(?:[.,](?=\d)|\s(?=\d{3}(?!\d)))", "", cell)
+    reading = read_number(cell)
     return reading is not None and not math.isnan(reading.value)
 
 

@@ -72,6 +72,11 @@ def is_uncertainty(header: str) -> bool:
     return _UNCERTAINTY.fullmatch(split_header(header)[0]) is not None
 
 
+def is_error_bar(header: str) -> bool:
+    """Return whether the header is an uncertainty's, alone or after its quantity's name, as in "rate SD"."""
+    return is_uncertainty(header) or is_uncertainty(re.split(r"[\s_]+", split_header(header)[0])[-1])
+
+
 def header_key(header: str) -> str:
     """Return the header without the differences of case, spacing and typography that users overlook."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", header).casefold())

@@ -9,7 +9,7 @@ import pandas as pd
 
 from nearfield.errors import InputError
 from nearfield.tables.cells import plain, read_number, read_text
-from nearfield.tables.headers import header_key, is_uncertainty, is_unit, split_header
+from nearfield.tables.headers import header_key, is_error_bar, is_unit, split_header
 from nearfield.tables.layout import Known
 from nearfield.tables.table import Edit, Table
 from nearfield.tables.units import convert, is_convertible, is_known_unit, same_unit
@@ -66,7 +66,7 @@ def _bare_unit(text: str) -> str:
 def _apply_unit_column(table: Table, column: str, known: Known) -> Table:
     units, position = np.array(list(map(_bare_unit, table.text(column).tolist()))), table.columns.index(column)
     measured = [name for name in table.columns if table.is_numeric(name)]
-    values = [name for name in measured if not _is_error_bar(name)]
+    values = [name for name in measured if not is_error_bar(name)]
     named = [name for name in values if header_key(split_header(name)[0]) == header_key(_owner_named(column))]
     left = [name for name in table.columns[:position] if name in values][-1:]
     right = [name for name in table.columns[position + 1 : position + 2] if name in values]
@@ -80,14 +80,10 @@ def _apply_unit_column(table: Table, column: str, known: Known) -> Table:
             table = table.with_fault(name, None, cause)
         return table
     following = table.columns[table.columns.index(owner) + 1 :][:1]
-    bars = [name for name in following if _is_error_bar(name) and name in measured and not split_header(name)[1]]
+    bars = [name for name in following if is_error_bar(name) and name in measured and not split_header(name)[1]]
     for name in [owner, *bars]:
         table = _in_one_unit(table, name, table.cells[name].tolist(), units, f'column "{column}"', binding=True)
     return table if owner in table.ambiguous else replace(table, cells=table.cells.drop(columns=column))
-
-
-def _is_error_bar(header: str) -> bool:
-    return is_uncertainty(header) or is_uncertainty(re.split(r"[ _]", header)[-1])
 
 
 def _suits(column: str, unit: str, known: Known) -> bool:

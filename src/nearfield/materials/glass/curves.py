@@ -17,8 +17,8 @@ from nearfield.notices import command, note, warn
 from nearfield.options import About, GivenBasis, Level, OutFolder, Sheet, TableArgument
 from nearfield.parallel import workers
 from nearfield.results import Result
+from nearfield.study.identity import row_labels
 from nearfield.study.questions import without
-from nearfield.study.response import row_labels
 from nearfield.study.settings import Settings
 from nearfield.tables import quantity, read_table
 from nearfield.tables.cells import is_number

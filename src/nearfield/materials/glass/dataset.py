@@ -62,7 +62,8 @@ def survey_glasses(table: Table, settings: GlassSettings) -> Dataset:
 def _read_glasses(response: Response, settings: GlassSettings) -> Dataset:
     table = replace(response.table, column_set=settings.composition)
     reader, composition = _reader(table, settings)
-    data = _replicates_share_history(response.dataset(settings, reader, reader.rows_of(table, composition)), table)
+    data = response.dataset(settings, reader, reader.rows_of(table, composition))
+    data = _true_replicates(data, table, settings)
     if (total := np.median(composition.totals)) < 100 - ROUNDING_TOLERANCE:
         data = data.warning(
             f"The components typically sum to {total:.4g}%, and were renormalised. Check that no column is missing "
@@ -94,11 +95,12 @@ def _reader(table: Table, settings: GlassSettings) -> tuple[GlassReader, Composi
     ), composition
 
 
-def _replicates_share_history(data: Dataset, table: Table) -> Dataset:
+def _true_replicates(data: Dataset, table: Table, settings: GlassSettings) -> Dataset:
     """A quenched and a canister-cooled sample are no replicates, nor are tests of 7 and of 28 days."""
     unused = [use.column for use in data.columns if use.role == "unused" and use.column not in table.ambiguous]
     conditions = [x for x in unused if (_TEST_CONDITION.search(x) or temperature_column([x])) and table.is_numeric(x)]
-    for column in [*filter(_THERMAL_HISTORY.search, table.columns), *conditions]:
+    # The vapour hydration tests of one glass form a series, whatever their durations.
+    for column in [*filter(_THERMAL_HISTORY.search, table.columns), *([] if settings.depth else conditions)]:
         replicates = matching_rows(np.column_stack([data.replicates, text_codes(table.text(column))]))
         if replicates.max() > data.replicates.max():
             data = replace(data, replicates=replicates).warning(

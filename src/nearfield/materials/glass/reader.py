@@ -82,7 +82,7 @@ class GlassReader:
             changed[row] = "; ".join(filter(None, [note, changed[row]]))
         for oxide, amounts in zip(composition.oxides, composition.fractions.T, strict=True):
             if self.trace and oxide not in self.space.oxides:
-                for row in np.flatnonzero((amounts > 0) & (outside == "")):
+                for row in np.flatnonzero((amounts > 0) & (outside == "")).tolist():
                     changed[row] = "; ".join(filter(None, [changed[row], f"the effect of its {oxide} is not known"]))
         X = np.hstack([fractions, conditions.X]) if conditions.X.size else fractions
         return Rows(X, outside, changed, composition.used + conditions.columns)

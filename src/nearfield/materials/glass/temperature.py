@@ -11,7 +11,7 @@ from nearfield.models import Encoded, GaussianProcess
 from nearfield.models.features import FeatureSpace
 from nearfield.models.temperature import TemperatureLaw
 from nearfield.tables import Table, convert, split_header
-from nearfield.tables.headers import header_key, is_uncertainty, is_unit
+from nearfield.tables.headers import header_key, is_error_bar, is_unit
 from nearfield.tables.units import is_convertible
 
 TEMPERATURE = "temperature (°C)"
@@ -76,7 +76,7 @@ def wide_columns(table: Table, name: str) -> dict[str, float]:
     if not stated or stated_temperature(name) is not None or table.only(plain).find(name):
         return {}
     stems = {column: split_header(without_temperature(column))[0] for column in stated}
-    stems = {column: stem for column, stem in stems.items() if not is_uncertainty(re.split("[ _]", stem)[-1])}
+    stems = {column: stem for column, stem in stems.items() if not is_error_bar(stem)}
     key = header_key(split_header(name)[0])
     found = [column for column, stem in stems.items() if header_key(stem).startswith(key)]
     if not found and (law := usual_law(name)) != "none":
