@@ -53,7 +53,7 @@ def formulate(
     try:
         settings.note_unused_retention([*batches.values(), *additives])
         problems = {
-            label: RecipeProblem.of(waste, settings, specification.criteria) for label, waste in batches.items()
+            label: RecipeProblem.of(x, settings, specification.criteria) for label, x in batches.items()
         }
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
