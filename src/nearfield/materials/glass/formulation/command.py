@@ -52,9 +52,7 @@ def formulate(
     additives = settings.read_additives()
     try:
         settings.note_unused_retention([*batches.values(), *additives])
-        problems = {
-            label: RecipeProblem.of(x, settings, specification.criteria) for label, x in batches.items()
-        }
+        problems = {label: RecipeProblem.of(x, settings, specification.criteria) for label, x in batches.items()}
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     first = next(iter(problems.values()))
