@@ -36,7 +36,7 @@ def panels(points: pd.DataFrame, title: str) -> alt.FacetChart:
     shown = _thinned(shown[points[["value", "upper"]].max(axis=1) > floor])
     axis = alt.Axis(format=".0e", tickCount=4)
     base = alt.Chart(shown).encode(_time(axis))
-    y = {"title": title, "scale": alt.Scale(type="log", nice=False), "axis": axis}
+    y: dict[str, Any] = {"title": title, "scale": alt.Scale(type="log", nice=False), "axis": axis}
     layers = base.mark_area(opacity=0.25).encode(alt.Y("lower:Q", **y), y2="upper:Q")
     layers += base.mark_line().encode(alt.Y("value:Q", **y))
     return _by_name(layers, shown).resolve_scale(y="independent")

@@ -83,7 +83,13 @@ class ExportedCase:
                 source=_fixed_source(case.solubility[row, 0], "mol"),
             )
             shares = zip(case.chain.names, case.chain.branching[:, row].tolist(), strict=True)
-            draws = [x[row] for x in (case.De, case.alpha, case.accessible_porosity, case.decay, case.solubility)]
+            draws = (
+                case.De[row],
+                case.alpha[row],
+                case.accessible_porosity[row],
+                case.decay[row],
+                case.solubility[row],
+            )
             daughters = {name: share for name, share in shares if share}
             nuclides.append(ExportedNuclide(each.name, each.element, alone, *draws, daughters, each.molar_mass))
         return cls(nuclides, parameters, total_porosity, WATER_DIFFUSIVITY)
@@ -146,7 +152,7 @@ class ExportedCase:
         porosity = self.medium_porosity
         rows = [("porosity", porosity, "", "accessible porosity; of several, the largest", "")]
         for each in self.nuclides:
-            own: list[Any] = [
+            own: list[tuple[str, Any, str, str]] = [
                 ("pore_diffusion", each.De / porosity, "m2/s", "De / porosity"),
                 ("retardation_factor", each.alpha / porosity, "", "α / porosity"),
                 ("decay_rate", each.decay, "1/s", "ln 2 / half-life"),

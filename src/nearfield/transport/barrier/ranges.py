@@ -58,7 +58,7 @@ class Ranged(FileSection):
                 lower, upper = (getattr(cls.model_validate(plain | {key: end}), key) for end in pair(given, key))
             except ValidationError as error:
                 raise ValueError(f"{key}{RANGE}: {error.errors()[0]['msg'].removeprefix('Value error, ')}") from None
-            values = [getattr(section, key) if key in plain else None, lower, upper]
+            values: list[Any] = [getattr(section, key) if key in plain else None, lower, upper]
             if None in values or len({getattr(each, "counted_in", "") for each in values}) > 1:
                 raise ValueError(f"{key}{RANGE} needs {key} beside it, in the same kind of unit.")
             check_range(key, Interval(*map(_number, values)))
