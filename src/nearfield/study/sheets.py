@@ -71,6 +71,8 @@ def joined(inputs: Table, results: Table) -> Table:
             raise inputs.error(f"{cause} Give each a name of its own.", row=position, column=input_key)
     names = _names(results, result_key)
     for row, name in enumerate(names):
+        if not name:
+            raise results.error("is empty. Give every result its sample's name.", row=row, column=result_key)
         if name not in positions:
             close = [inputs.text(input_key)[positions[x]] for x in get_close_matches(name, positions, n=1)]
             remedy = f'Did you mean "{close[0]}"?' if close else "Add it there, or remove this row."

@@ -24,7 +24,7 @@ _UNIT = re.compile(
 )
 _UNCERTAINTY = re.compile(
     r"±|\+/?-|[12]? ?σ|r?s\.?d\.?|std|st(d|\.)?\.? ?dev\.?|err(or|\.)?|uncertainty|unc\.?|fehler|stabw"
-    r"|s\.e\.(m\.)?|sem|ci ?9\d ?%?|9\d ?% ?ci",
+    r"|s\.e\.(m\.)?|ci ?9\d ?%?|9\d ?% ?ci",
     re.IGNORECASE,
 )
 
