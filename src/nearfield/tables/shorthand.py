@@ -8,7 +8,7 @@ from nearfield.tables.cells import is_number, read_text
 from nearfield.tables.headers import header_key, split_header
 from nearfield.tables.table import Edit, Table
 
-_DITTOS = ['"', "''", "〃", "”", "″", "ditto", "Ditto", "-do-", "idem", "Idem", "ibid", "ibid.", "Ibid", "Ibid.", "同上"]
+_DITTOS = ['"', "''", "〃", "”", "″", "ditto", "Ditto", "-do-", "idem", "ibid", "ibid.", "Ibid", "Ibid.", "同上"]
 _SIGNS = {"<": "<", "<=": "<", "≤": "<", ">": ">", ">=": ">", "≥": ">"}
 
 
