@@ -25,13 +25,19 @@ predictor.predict(test).to_csv(f"{{folder}}/theirs.csv", index=False)
 """
 
 
-def run() -> Iterator[Comparison]:
+def densities() -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return about 1,000 rows of whole sources, and the other sources' rows."""
     table = sciglass().dropna(subset=TARGET)
     table = table.loc[:, "Al2O3":"Others"].join(table[["source", TARGET]])
     sizes = table["source"].value_counts().sort_index().sample(frac=1, random_state=0)
     seen = table["source"].isin(sizes.index[sizes.cumsum() <= 1000])
+    return table[seen], table[~seen]
+
+
+def run() -> Iterator[Comparison]:
+    train, test = densities()
     with TemporaryDirectory() as name:
-        folder, train, test = Path(name), table[seen], table[~seen]
+        folder = Path(name)
         train.to_csv(folder / "train.csv", index=False)
         test.to_csv(folder / "test.csv", index=False)
 

@@ -8,7 +8,7 @@ import tomli_w
 
 from nearfield.api.explain import explain_study
 from nearfield.explain.effects import Effects
-from nearfield.explain.explanation import usable_rows
+from nearfield.explain.explanation import Explanation, usable_rows
 from nearfield.files import RESULTS, output_folder
 from nearfield.materials.registry import find_material
 from nearfield.materials.saved import INDEX, save_model
@@ -17,7 +17,7 @@ from nearfield.options import TableSource
 from nearfield.provenance import record_model
 from nearfield.report.explain.sections import explanation_sections
 from nearfield.report.outcomes import outcome_page
-from nearfield.report.page import Listing, Page, Section, write_page
+from nearfield.report.page import Listing, Page, Section, start_script, write_page
 from nearfield.report.several import several_page
 from nearfield.report.study import study_page
 from nearfield.study import file as study_file
@@ -42,7 +42,9 @@ def write_outputs(
 ) -> None:
     """Write everything into `settings.out`. `table` is what was read from `source`."""
     out = Path(settings.out or "")
-    page = _page(material, result, "a DataFrame" if isinstance(source, pd.DataFrame) else Path(source).name)
+    explained = explain_study(result) if isinstance(result, Study) else None
+    script = start_script()
+    page = _page(material, result, explained, "a DataFrame" if isinstance(source, pd.DataFrame) else Path(source).name)
     derived = [x.derived.assign(target=x.name) for x in questions if x.derived is not None]
     if derived:
         caption = "Each target as it was computed from the raw measurements"
@@ -53,7 +55,7 @@ def write_outputs(
     with output_folder(out, inputs=inputs) as folder:
         _save_models(result, folder)
         _record_models(result)
-        write_page(replace(page, settings=settings.stored()), folder, settings.figures)
+        write_page(replace(page, settings=settings.stored()), folder, settings.figures, script)
         if isinstance(source, pd.DataFrame):
             source, written = out / "tables" / "input.csv", folder / "tables" / "input.csv"
             write_csv(table.cells, written)
@@ -65,13 +67,16 @@ def write_outputs(
         (folder / RESULTS).write_text(result.to_json(), encoding="utf-8")
 
 
-def _page(material: str, result: Study | OutcomeStudy | Studies, table_name: str) -> Page:
+def _page(
+    material: str, result: Study | OutcomeStudy | Studies, explained: Explanation | None, table_name: str
+) -> Page:
     if isinstance(result, Studies):
         found = {name: diagnose(study) for name, study in result.studies.items() if isinstance(study, Study)}
         return several_page(result, found, {name: _effects(x) for name, x in result.studies.items()}, table_name)
     if isinstance(result, OutcomeStudy):
         return outcome_page(result, _effects(result), table_name)
-    explained, own = explain_study(result), find_material(material)
+    assert explained is not None
+    own = find_material(material)
     further = [*own.study_sections(result), *explanation_sections(explained, own.explanation_sections(explained))]
     return study_page(result, diagnose(result), explained.traced, table_name, further)
 

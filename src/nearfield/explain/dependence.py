@@ -9,12 +9,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from nearfield.explain.effort import THOROUGH
 from nearfield.explain.samples import representative
 from nearfield.explain.sampling import Function
 from nearfield.models.features import FeatureSpace
 
 STEPS = 13
-AVERAGED_ROWS = 48
 ROWS_PER_STEP = 24
 HISTOGRAM_BARS = 20
 Move = Callable[[np.ndarray, int, np.ndarray], np.ndarray]
@@ -43,7 +43,12 @@ class LocalSteps:
 
 
 def dependence(
-    function: Function, space: FeatureSpace, X: np.ndarray, columns: list[int], untied: bool = False
+    function: Function,
+    space: FeatureSpace,
+    X: np.ndarray,
+    columns: list[int],
+    untied: bool = False,
+    rows: int = THOROUGH.averaged_rows,
 ) -> pd.DataFrame:
     """Return `partial` dependence and `accumulated` effects at each `value` (in shown units) of each `column`.
 
@@ -51,7 +56,7 @@ def dependence(
     its own step of the grid, and are shifted to the same mean. With `untied`, only a mixture's total is kept.
     """
     move = partial(FeatureSpace.move, space) if untied else space.move
-    shown, sample, curves = space.shown(X), X[representative(space, X, AVERAGED_ROWS)], []
+    shown, sample, curves = space.shown(X), X[representative(space, X, rows)], []
     for column in columns:
         values, category = shown[:, column], space.features[column].kind == "category"
         grid = np.unique(values[values >= 0]) if category else grid_of(values)

@@ -7,7 +7,7 @@ class Effort(NamedTuple):
     """Shapley values are measured from `background_rows` rows, and sampled in `orders` orders of the features.
 
     Rankings of refits and of other models need less: about `rough_values` values, from `rough_background_rows` rows.
-    Only the leading `detailed_features` get partial dependence and a partner.
+    Only the leading `detailed_features` get a partner, and partial dependence over `averaged_rows` rows.
     """
 
     background_rows: int
@@ -16,11 +16,12 @@ class Effort(NamedTuple):
     fewest_rough_rows: int
     rough_background_rows: int
     detailed_features: int | None
+    averaged_rows: int
 
     def rough_rows(self, features: int) -> int:
         return min(max(self.rough_values // features, self.fewest_rough_rows), 150)
 
 
-THOROUGH = Effort(32, 64, 1600, 20, 8, None)
+THOROUGH = Effort(32, 64, 1600, 20, 8, None, 48)
 # For a study's report, which must not take longer than its fits: about a sixth of the predictions.
-BRIEF = Effort(8, 16, 600, 10, 4, 15)
+BRIEF = Effort(8, 16, 600, 10, 4, 15, 24)

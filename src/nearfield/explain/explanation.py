@@ -19,7 +19,7 @@ from nearfield.model.model import Model
 from nearfield.model.predictor import Predictor
 from nearfield.model.reader import Rows
 from nearfield.models.features import FeatureSpace
-from nearfield.parallel import run_tasks
+from nearfield.parallel import run_tasks, start_task
 from nearfield.results import Result
 
 Reference = Literal["table", "mean"]
@@ -142,6 +142,9 @@ def explain(
     X = _filled(predictor, subjects.rows.X)
     start = None if choices.row is None else (str(subjects.labels[choices.row]), X[[choices.row]])
     traced = Effects.of(model, table, refits, start)
+    largest = [space.names.index(name) for name in traced.largest_first["feature"]]
+    averaged = sorted(largest[: effort.detailed_features])
+    curves = start_task(dependence, predictor.predict, space, table, averaged, choices.untied, effort.averaged_rows)
     prepared, background = predictor.prepare(X), _background(space, table, choices.reference, effort.background_rows)
     shapley = shapley_values(
         predictor.estimator, space, prepared, predictor.prepare(background), choices.seed, effort.orders
@@ -154,7 +157,6 @@ def explain(
     if data is not None:
         importance[CORRELATION] = rankings.spearman(space, data.X, data.y)
     leading = [column for name in own.index if (column := space.names.index(name)) in traced.columns]
-    detailed = sorted(leading[: effort.detailed_features])
     return Explanation(
         model,
         subjects,
@@ -165,10 +167,10 @@ def explain(
         model.objections(subjects.rows, model.estimate(subjects.rows.X)),
         importance,
         beside.iloc[:, len(others) :],
-        strongest_partners(space, prepared, shapley.values, detailed),
+        strongest_partners(space, prepared, shapley.values, sorted(leading[: effort.detailed_features])),
         traced,
-        dependence(predictor.predict, space, table, detailed, choices.untied),
-        histograms(space, table, detailed),
+        curves(),
+        histograms(space, table, averaged),
     )
 
 

@@ -1,4 +1,7 @@
-"""Axes in real units, logarithmic where the model is, and the lines that are drawn across them."""
+"""Axes in real units, logarithmic where the model is, and the lines that are drawn across them.
+
+Constants are written as `alt.YDatum(0)` and the like, since Altair takes 20 ms to work out each `alt.datum(0)`.
+"""
 
 import math
 from typing import Any
@@ -66,7 +69,9 @@ def by_kind_of_axis(frame: pd.DataFrame, draw: Any, **properties: Any) -> Any:
 def level_line(channel: str, value: float, colour: str = GREY) -> Any:
     """A dashed line across a plot, at a `value` of its x or its y."""
     once = alt.Chart().transform_aggregate(rows="count()")
-    return once.mark_rule(color=colour, strokeDash=[4, 4]).encode(**{channel: alt.datum(value)})
+    return once.mark_rule(color=colour, strokeDash=[4, 4]).encode(
+        alt.XDatum(value) if channel == "x" else alt.YDatum(value)
+    )
 
 
 def limit_lines(limit: float | None, channels: str = "y") -> list[Any]:
@@ -74,5 +79,5 @@ def limit_lines(limit: float | None, channels: str = "y") -> list[Any]:
     if limit is None:
         return []
     text = alt.Chart().transform_aggregate(rows="count()").mark_text(align="left", dx=4, dy=-7, color=RED)
-    label = text.encode(x=alt.value(0), y=alt.datum(limit), text=alt.value(f"limit, {limit:g}"))
+    label = text.encode(alt.XValue(0), alt.YDatum(limit), alt.TextValue(f"limit, {limit:g}"))
     return [*(level_line(channel, limit, RED) for channel in channels), label]

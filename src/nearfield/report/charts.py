@@ -17,7 +17,7 @@ def histograms(bars: pd.DataFrame) -> Any:
     def panels(rows: pd.DataFrame, log: bool) -> Any:
         base = alt.Chart(width=150, height=60)
         y = alt.Y("rows:Q", title=None, axis={"tickCount": 2, "tickMinStep": 1})
-        columns = base.mark_rect().encode(panel_x(log), y, x2="high:Q", y2=alt.datum(0))
+        columns = base.mark_rect().encode(panel_x(log), y, x2="high:Q", y2=alt.Y2Datum(0))
         median = base.mark_rule(color=RED).encode(x="min(median):Q")
         facet = alt.Facet("name:N", sort=rows["name"].unique().tolist(), header={"labelLimit": 190})
         chart = alt.layer(columns, median, data=rows).facet(facet, columns=5, spacing=10)

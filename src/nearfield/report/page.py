@@ -2,24 +2,20 @@
 
 import json
 import re
-import subprocess
-import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
-from operator import call
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import vl_convert
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup, escape
 
 from nearfield.model.model import SIMULATED as SIMULATED_MODEL
 from nearfield.notices import warn
-from nearfield.parallel import run_tasks
+from nearfield.parallel import start_task
 from nearfield.provenance import current_provenance
+from nearfield.report.drawing import can_draw, draw, vega_script
 from nearfield.report.record import made, record_table
 from nearfield.report.style import vega_lite
 from nearfield.report.typography import as_html
@@ -87,33 +83,36 @@ def warnings_of(result: Result) -> list[str]:
     return [x.text for x in result.notices if x.kind == "warning" and x.text not in (SIMULATED, SIMULATED_MODEL)]
 
 
-def write_page(page: Page, folder: Path, figure_format: str = "svg") -> None:
-    """Write report.html, and each table and figure as a file of its own. `figure_format` is svg, pdf or none."""
-    if any(isinstance(block, Figure) for section in page.sections for block in section.blocks) and not _can_draw():
+def start_script() -> Callable[[], str]:
+    """Start making the script that draws a page's figures, and return the call that waits for it."""
+    return start_task(vega_script) if can_draw() else str
+
+
+def write_page(page: Page, folder: Path, figure_format: str = "svg", script: Callable[[], str] | None = None) -> None:
+    """Write report.html, and each table and figure as a file of its own. `figure_format` is svg, pdf or none.
+
+    `script` is from an earlier `start_script`, which can work while the page's charts are being built.
+    """
+    if any(isinstance(block, Figure) for section in page.sections for block in section.blocks) and not can_draw():
         warn(NO_FIGURES)
         page = _without_figures(page)
     page = replace(page, sections=[*page.sections, _record(page)])
     blocks = [block for section in page.sections for block in section.blocks]
-    note = "Simulated data" if page.simulated else ""
-    charts = {block.name: vega_lite(block.chart, note) for block in blocks if isinstance(block, Figure)}
+    figures, note = [block for block in blocks if isinstance(block, Figure)], "Simulated data" if page.simulated else ""
+    script = script or (start_script() if figures else str)
+    charts = {figure.name: vega_lite(figure.chart, note) for figure in figures}
+    exported = [(name, json.dumps(chart)) for name, chart in charts.items() if figure_format != "none"]
+    # A worker draws half of the figures, while this process writes the tables and draws the rest.
+    theirs = start_task(draw, dict(exported[::2]), figure_format)
     for block in blocks:
         if isinstance(block, Listing):
             write_csv(block.frame, _file(folder / "tables", block.name, "csv"))
-    exported = {name: json.dumps(chart) for name, chart in charts.items() if figure_format != "none"}
-    # Each takes seconds and holds the interpreter's lock, so they run side by side where there are workers.
-    parts: list[Any] = run_tasks(call, [(_script,), (_draw, exported, figure_format)]) if charts else ["", {}]
-    script, figures = parts
-    for name, content in figures.items():
+    for name, content in (draw(dict(exported[1::2]), figure_format) | theirs()).items():
         _file(folder / "figures", name, figure_format).write_bytes(content)
     templates = Environment(loader=PackageLoader("nearfield.report"), autoescape=True, trim_blocks=True)
     templates.filters.update(prose=as_html, table=_table)
     html = templates.get_template("page.html").render(
-        page=page,
-        charts=charts,
-        simulated=SIMULATED,
-        most_rows=MOST_ROWS_SHOWN,
-        bundle=script,
-        made=made(),
+        page=page, charts=charts, simulated=SIMULATED, most_rows=MOST_ROWS_SHOWN, bundle=script(), made=made()
     )
     (folder / "report.html").write_text(html, encoding="utf-8")
 
@@ -124,37 +123,11 @@ def _record(page: Page) -> Section:
     return Section("Record for quality assurance", [listing], folded=True)
 
 
-@cache
-def _can_draw() -> bool:
-    """vl-convert reserves far more address space than it uses, and aborts the whole process where that is refused."""
-    if sys.platform != "linux":
-        return True
-    import resource
-
-    if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
-        return True
-    trial = "import resource as r, vl_convert; r.setrlimit(r.RLIMIT_CORE, (0, 0)); vl_convert.vega_to_svg('{}')"
-    return subprocess.run([sys.executable, "-P", "-c", trial], capture_output=True).returncode == 0
-
-
 def _without_figures(page: Page) -> Page:
     sections = [
         replace(x, blocks=[block for block in x.blocks if not isinstance(block, Figure)]) for x in page.sections
     ]
     return replace(page, sections=[x for x in sections if x.blocks], warnings=[NO_FIGURES, *page.warnings])
-
-
-@cache
-def _script() -> str:
-    """Return Vega and its embedding code, fit to stand inside a page."""
-    # The library's type stubs call its optional argument required.
-    return vl_convert.javascript_bundle().replace("</script", "<\\/script")  # type: ignore[call-arg]
-
-
-def _draw(charts: dict[str, str], figure_format: str) -> dict[str, bytes]:
-    if figure_format == "pdf":
-        return {name: vl_convert.vegalite_to_pdf(chart) for name, chart in charts.items()}
-    return {name: vl_convert.vegalite_to_svg(chart).encode() for name, chart in charts.items()}
 
 
 def _file(folder: Path, name: str, ending: str) -> Path:

@@ -53,18 +53,18 @@ def _panel(parity: Parity, target: Target, axis: dict[str, Any], limit: float | 
         .encode(
             x=alt.X("measured:Q", title=f"Measured {target.title}", **axis),
             y=alt.Y("predicted:Q", title=f"Predicted {target.title}", **axis),
-            color=crowding if crowded else alt.value(BLUE),
+            color=crowding if crowded else alt.ColorValue(BLUE),
             shape=alt.Shape(
                 "bound:N", scale={"domain": [False, True], "range": ["circle", "triangle-up"]}, legend=None
             ),
             tooltip=[*_NAMES, alt.Tooltip("measured:Q", format=".4~g"), alt.Tooltip("predicted:Q", format=".4~g")],
         )
     )
-    once, (low, high) = alt.Chart().transform_aggregate(rows="count()"), map(alt.datum, axis["scale"]["domain"])
-    diagonal = once.mark_rule(color=GREY).encode(x=low, y=low, x2=high, y2=high)
+    once, (low, high) = alt.Chart().transform_aggregate(rows="count()"), axis["scale"]["domain"]
+    diagonal = once.mark_rule(color=GREY).encode(alt.XDatum(low), alt.YDatum(low), alt.X2Datum(high), alt.Y2Datum(high))
     lines = [f"R² = {parity.r2:.3f}" + (", in logarithms" if is_logarithmic(target) else ""), f"RMSE = {parity.rmse}"]
     scores = once.mark_text(align="left", baseline="top", fontSize=12, color="black", text=lines)
-    layers = [diagonal, *limit_lines(limit, "xy"), dots, scores.encode(x=alt.value(8), y=alt.value(6))]
+    layers = [diagonal, *limit_lines(limit, "xy"), dots, scores.encode(alt.XValue(8), alt.YValue(6))]
     return alt.layer(*layers, data=points)
 
 

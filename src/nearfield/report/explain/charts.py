@@ -158,7 +158,7 @@ def _real(frame: pd.DataFrame, columns: list[str], target: Target) -> pd.DataFra
 
 def _only(condition: str) -> Any:
     """An opacity. A filter would leave some panels without data, of which Vega warns."""
-    return alt.when(condition).then(alt.value(1)).otherwise(alt.value(0))
+    return alt.OpacityValue(0, condition={"test": condition, "value": 1})
 
 
 def _by_series(frame: pd.DataFrame) -> Any:
@@ -168,8 +168,8 @@ def _by_series(frame: pd.DataFrame) -> Any:
 
 def _by_percentile() -> Any:
     legend = {"orient": "top", "labelExpr": "datum.value ? 'high' : 'low'", "values": [0, 100], "gradientLength": 140}
-    colour = alt.Color("percentile:Q", title="The feature's value", scale=_LOW_TO_HIGH, legend=legend)
-    return alt.when("datum.percentile >= 0").then(colour).otherwise(alt.value("#999999"))
+    gaps = {"test": "datum.percentile < 0", "value": "#999999"}
+    return alt.Color("percentile:Q", title="The feature's value", scale=_LOW_TO_HIGH, legend=legend, condition=gaps)
 
 
 def _facet(frame: pd.DataFrame) -> Any:

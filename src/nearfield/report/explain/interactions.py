@@ -33,7 +33,7 @@ def interaction_blocks(found: Explanation) -> Blocks:
         "to the rows with the lower half of the partner's values, and the red one to the upper half. Dashes mark the "
         "feature's mean, and no contribution."
     )
-    chart = alt.concat(*panels, columns=3).resolve_scale(color="independent")
+    chart = alt.concat(*panels, columns=3, resolve={"scale": {"color": "independent"}})
     return [Figure("interactions", caption, chart), listing]
 
 
