@@ -50,17 +50,18 @@ def tables() -> dict[str, pd.DataFrame]:
 
 def trial(table: pd.DataFrame, target: str, seed: int, earlier: str) -> dict[str, float]:
     rng, held, table = np.random.default_rng(seed), table["unseen"], table.drop(columns="unseen")
+    sides = {"default": ([], {}), "law alone": (["fresh"], {}), "plain": ([], {"PYTHONPATH": earlier})}
+    if not held.any():  # The networks saw every source, so the default would be flattered.
+        sources = table.source.unique()
+        held = table.source.isin(rng.choice(sources, len(sources) // 3, replace=False))
+        del sides["default"]
     train = table[~held & table["T (°C)"].between(*MEASURED)]
     train = train[train.glass.isin(rng.permutation(train.glass.unique())[:GLASSES])]
     errors = {}
     with TemporaryDirectory() as folder:
         train.to_csv(Path(folder) / "train.csv", index=False)
         table[held].to_csv(Path(folder) / "test.csv", index=False)
-        for name, extra, path in (
-            ("default", [], {}),
-            ("law alone", ["fresh"], {}),
-            ("plain", [], {"PYTHONPATH": earlier}),
-        ):
+        for name, (extra, path) in sides.items():
             command = [sys.executable, "-c", FIT, folder, target, *extra]
             subprocess.run(command, env=os.environ | path, check=True, capture_output=True)
             found = pd.read_csv(Path(folder) / "predicted.csv")
