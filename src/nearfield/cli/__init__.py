@@ -10,6 +10,7 @@ import click
 from nearfield.api.commands import GROUPS, summaries
 from nearfield.cli.commands import build_command
 from nearfield.cli.terminal import show_messages
+from nearfield.web.command import open_workbench
 
 INTERRUPTED = 130
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -25,7 +26,7 @@ class _Commands(click.Group):
     def _listed(self) -> dict[str, str]:
         every = {
             words.removeprefix(self.prefix): text
-            for words, text in summaries().items()
+            for words, text in (summaries() | {"open": str(open_workbench.help)}).items()
             if words.startswith(self.prefix)
         }
         return {words.split()[0]: GROUPS[words.split()[0]] if " " in words else text for words, text in every.items()}
@@ -37,6 +38,8 @@ class _Commands(click.Group):
         if cmd_name not in self._listed():
             return None
         words, text = self.prefix + cmd_name, self._listed()[cmd_name]
+        if words == "open":
+            return open_workbench
         return _Commands(words, text) if words in GROUPS else build_command(words, text)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

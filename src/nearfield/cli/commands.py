@@ -7,10 +7,10 @@ from typing import Any, get_args
 import click
 
 from nearfield.api.commands import function_of
-from nearfield.cli.spelling import in_flags, spellings
 from nearfield.cli.terminal import print_answer
 from nearfield.errors import InputError
 from nearfield.options import Option, options_of
+from nearfield.spelling import in_flags, spellings
 
 _TYPES = {"integer": int, "number": float}
 _AS_JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print the whole result as JSON.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nearfield.cli.spelling import in_flags
+from nearfield.spelling import in_flags
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,6 +1,10 @@
 """Settings as the command line spells them. Everywhere else, a message names one as `its_name` or `its_name=value`."""
 
 import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
 
 from nearfield.options import Option
 
@@ -26,3 +30,20 @@ def in_flags(text: str, options: list[Option]) -> str:
         return flag if value in (None, "True") else f"{flag} {value}"
 
     return _SETTING.sub(typed, text)
+
+
+def command_line(words: str, options: list[Option], typed: Mapping[str, Sequence[str | bool]]) -> str:
+    """Return the command that gives each option the texts `typed` for it. A flag has True or False for its text."""
+    arguments, flags = [], []
+    for option in options:
+        flag, _, opposite = spellings(option)[0].partition("/")
+        for text in typed.get(option.name, ()):
+            if option.about.argument:
+                arguments.append(str(text))
+            elif isinstance(text, bool):
+                flags.append(flag if text else opposite)
+            else:
+                flags += [flag, text]
+    parts = [*flags, "--", *arguments] if any(text.startswith("-") for text in arguments) else [*arguments, *flags]
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return join(["nearfield", *words.split(), *parts])

@@ -1,0 +1,64 @@
+"""Corrections that are made by hand to a table. They go into a copy, and the user's own file stays as it is."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from nearfield.errors import InputError
+from nearfield.materials.registry import MATERIALS, find_material
+from nearfield.notices import silenced
+from nearfield.study.identity import is_simulated, simulation_mark
+from nearfield.tables import Table, read_table, split_header, xlsx_bytes
+from nearfield.tables.headers import join_header
+from nearfield.tables.writing import AS_TYPED
+
+
+def read_cells(path: str, sheet: str | None) -> Table:
+    """Return a table's cells, even where no study could use them."""
+    materials = [find_material(name) for name in MATERIALS]
+    with silenced():
+        return read_table(path, sheet=sheet, known=lambda text: any(material.knows(text) for material in materials))
+
+
+def sheet_names(path: str) -> list[str]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    from nearfield.tables.limits import MAX_WORKBOOK_BYTES, WORKBOOK_SUFFIXES
+
+    file = Path(path)
+    if file.suffix.lower() not in WORKBOOK_SUFFIXES or not file.is_file() or file.stat().st_size > MAX_WORKBOOK_BYTES:
+        return []
+    try:
+        with CalamineWorkbook.from_path(file) as book:
+            return book.sheet_names
+    except CalamineError:
+        return []
+
+
+def with_unit(table: Table, column: str, unit: str) -> tuple[pd.DataFrame, str]:
+    """Return the cells with a column's unit restated, and its new header. No number is converted."""
+    header = join_header(split_header(column)[0], unit.strip())
+    if header != column and header in table.columns:
+        raise InputError(f'There is a column "{header}" already.')
+    return table.cells.rename(columns={column: header}), header
+
+
+def with_cell(table: Table, row: int, column: str, text: str) -> pd.DataFrame:
+    """Return the cells with one retyped. `row` is its number in the spreadsheet."""
+    cells = table.cells[column].tolist()
+    cells[table.rows.tolist().index(row)] = text.strip()
+    return table.cells.assign(**{column: pd.Series(cells, index=table.cells.index, dtype=object)})
+
+
+def corrected_workbook(table: Table, cells: pd.DataFrame) -> bytes:
+    """Return the cells as a workbook. It has no titles, so a table that they marked as simulated gets a column."""
+    if doubts := [name for name in table.ambiguous if name in cells and cells[name].equals(table.cells[name])]:
+        # In a workbook, such a cell could be read otherwise than in the file that it came from.
+        number, cause = table.ambiguous[doubts[0]]
+        raise InputError(
+            f'Correct the column "{doubts[0]}" in your own file first: {cause}', row=number, column=doubts[0]
+        )
+    if is_simulated(table) and not simulation_mark(table):
+        cells = cells.assign(simulated=True)
+    cells.attrs = {AS_TYPED: list(cells.columns)}
+    return xlsx_bytes(cells)

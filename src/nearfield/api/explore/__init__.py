@@ -1,0 +1,1 @@
+"""One row, moved by hand and seen through several models at once."""

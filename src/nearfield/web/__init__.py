@@ -1,0 +1,1 @@
+"""The workbench: a thin face on the public functions, in the browser."""
