@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from urllib.parse import parse_qs
 
-from htmltools import Tag, tags
+from htmltools import TagList, head_content, tags
 from shiny import App, Inputs, Outputs, Session, reactive
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -30,7 +30,7 @@ _SCREENS = {
 
 
 def build_app(workspace: Workspace) -> Starlette:
-    def page(request: Request) -> Tag:
+    def page(request: Request) -> TagList:
         return _framed(workspace, parse_qs(request.url.query))
 
     def server(input: Inputs, output: Outputs, session: Session) -> None:
@@ -51,7 +51,7 @@ def _screen(query: Query) -> ModuleType:
     return import_module(f"nearfield.web.{_SCREENS.get(asked(query, 'screen'), _SCREENS['start'])}")
 
 
-def _framed(workspace: Workspace, query: Query) -> Tag:
+def _framed(workspace: Workspace, query: Query) -> TagList:
     current = asked(query, "screen", "start")
     try:
         content = _screen(query).page(workspace, query)
@@ -62,7 +62,7 @@ def _framed(workspace: Workspace, query: Query) -> Tag:
         for name in _SCREENS
         if name != "result"
     ]
-    head = tags.head(
+    head = head_content(
         tags.title(f"{current.capitalize() if current in _SCREENS else 'Start'} · nearfield"),
         tags.meta(name="viewport", content="width=device-width, initial-scale=1"),
         tags.link(rel="icon", href="data:,"),
@@ -72,4 +72,4 @@ def _framed(workspace: Workspace, query: Query) -> Tag:
     folder = tags.span(workspace.root.name, title=str(workspace.root), class_="folder")
     top = tags.header(tags.strong("nearfield"), tags.nav(links), folder, class_="top")
     alarm = tags.p(id="alarm", class_="notice error", role="alert")
-    return tags.html(head, tags.body(top, alarm, tags.main(content)), lang="en")
+    return TagList(head, top, alarm, tags.main(content))

@@ -89,16 +89,19 @@ class Workspace:
     def settings_files(self) -> list[str]:
         return [x.as_posix() for x in self.files_in() if x.suffix.lower() == ".toml" and x.name not in MODEL_FILES]
 
-    def settings_of(self, kind: str) -> list[str]:
-        """Return the settings files of one of `FILE_KINDS`."""
+    def settings_kinds(self) -> dict[str, list[str]]:
+        """Return each readable settings file with those of `FILE_KINDS` that it could be, the likeliest first."""
         from nearfield.api.settings_files import FILE_KINDS, read_content
 
-        found = []
+        found = {}
         for name in self.settings_files():
             with suppress(InputError):
-                if FILE_KINDS[kind].describes(read_content(Path(name))):
-                    found.append(name)
+                content = read_content(Path(name))
+                found[name] = [kind for kind, described in FILE_KINDS.items() if described.describes(content)]
         return found
+
+    def settings_of(self, kind: str) -> list[str]:
+        return [name for name, kinds in self.settings_kinds().items() if kind in kinds]
 
     def models(self) -> list[str]:
         files = (x for x in self.files_in() if x.suffix == ".nearfield" or x.name in MODEL_FILES)

@@ -96,7 +96,7 @@ class RowSpace:
         return Table(f"This {self.guide.SAMPLE}", frame, np.arange(len(frame)) + 1)
 
     def row_of(self, model: Model, features: np.ndarray) -> Row:
-        """Return a model's features, in shown units, as a row. Of a built-in model's many parts, it has those present."""
+        """Return a model's features, in shown units, as a row. A built-in model's absent parts are left out."""
         row: Row = {}
         for feature, name, value in zip(model.space.features, self.names_of(model), features.tolist(), strict=True):
             if name in self.controls and (value != 0 or feature.kind != "fraction" or model.evidence is not None):
@@ -119,7 +119,8 @@ class RowSpace:
             if has_mixture:
                 needed = [] if model.evidence is None else self.parts(usual)
                 usual = dict.fromkeys(needed, 0.0) | {x: usual[x] for x in usual if x not in self.parts(usual)}
-            row |= {name: value for name, value in usual.items() if name not in row}
+            largest_first = sorted(self.parts(usual), key=lambda name: -float(usual[name] or 0))
+            row |= {name: usual[name] for name in [*largest_first, *usual] if name not in row}
         return {name: row[name] for name in self.parts(row)} | row
 
     def reach(self, row: Row, name: str) -> tuple[float, float]:

@@ -162,9 +162,8 @@ def _reading(criterion: Criterion, answer: pd.Series, verdict: str) -> Tag:
         remarks.append(typeset(answer["note"]))
     elif pd.notna(answer.get("probability")):
         chance = answer["probability"]
-        remarks.append(
-            f"{'over 99%' if chance > 0.99 else 'under 1%' if chance < 0.01 else f'{chance:.0%}'} likely within the limits"
-        )
+        percent = "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
+        remarks.append(f"{percent} likely within the limits")
     return tags.div(
         tags.header(tags.h3(criterion.name, title=criterion.name), _badge(verdict) if verdict else None),
         tags.div(

@@ -106,7 +106,7 @@ def _read(workspace: Workspace, kinds: list[str], source: str) -> tuple[str, dic
 
 
 def _saved_file(workspace: Workspace, words: str, source: str, tree: dict[str, Any] | None) -> str:
-    """Return the file that holds what the form says. An earlier run's file is never changed, so that it can be repeated."""
+    """Return the file that holds what the form says. No file is changed, so earlier runs can be repeated."""
     kind, before = _read(workspace, KINDS_TAKEN[words][1], source)
     content = before if tree is None else content_from(tree) or {}
     name = f"{kind}.toml" if source.startswith(EXAMPLE) else source

@@ -105,8 +105,7 @@ def server(input: Inputs, session: Session, workspace: Workspace, query: Query) 
 
         forms = {"limits": ("qualify", "model")}
         forms |= {kind: (words, name) for words, (name, kinds) in reversed(KINDS_TAKEN.items()) for kind in kinds}
-        found = {file: forms[kind] for kind in ("region", "limits", *forms) for file in workspace.settings_of(kind)}
-        found |= {file: forms["formulation"] for file in workspace.settings_of("formulation")}
+        found = {file: forms[kinds[0]] for file, kinds in workspace.settings_kinds().items() if kinds}
         lines = [
             tags.li(tags.a(file, href=form_address(words, **{name: file})), download_link("Download", file))
             for file, (words, name) in sorted(found.items())[:MOST_LISTED]

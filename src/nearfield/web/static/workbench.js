@@ -9,6 +9,8 @@ function alarm(text) {
   document.getElementById("alarm").textContent = text;
 }
 
+document.documentElement.lang = "en";
+
 // The cookie has the token now, so it need not stand in the address for others to read.
 const here = new URL(location);
 if (here.searchParams.has("token")) {
