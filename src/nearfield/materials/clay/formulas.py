@@ -23,7 +23,7 @@ _SUPERSCRIPT_CHARGE = re.compile(r"(?=[²³⁴⁵⁶⁷⁸⁹]?[⁺⁻]$)(?<![²
 
 
 @dataclass(frozen=True)
-class Formula:
+class IonFormula:
     """`weight` is in g/mol."""
 
     text: str
@@ -43,7 +43,7 @@ class Formula:
         return _OXYGEN_RADIUS * (max(heavy, 1) - 0.8) ** (1 / 3)
 
 
-def read_formula(text: str) -> Formula | None:
+def read_formula(text: str) -> IonFormula | None:
     """Return the species that `text` spells out, or None if it is no formula.
 
     >>> [read_formula(x).name for x in ("UO2(CO3)3 4-", "UO₂(CO₃)₃⁴⁻", "239Pu4+", "PuO2+", "Np(OH)4(aq)")]
@@ -67,7 +67,7 @@ def read_formula(text: str) -> Formula | None:
         if body not in _GASES and (charge == 0 or _ONLY_CHARGE.get(element, charge) != charge):
             return None
     _check_balance(text, atoms, charge)
-    return Formula(body, charge, atoms, float(parsed.mass))
+    return IonFormula(body, charge, atoms, float(parsed.mass))
 
 
 def _split_charge(text: str) -> tuple[str, int]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from nearfield.errors import InputError
-from nearfield.materials.clay.formulas import Formula, read_formula
+from nearfield.materials.clay.formulas import IonFormula, read_formula
 from nearfield.materials.clay.reference import close_names, reference_rows
 
 FARADAY = 96485.33212  # C/mol
@@ -103,7 +103,7 @@ def usual_hydrolysis(charge: float) -> float:
     return _USUAL_CATIONS[min(round(charge), 4)][1] if charge > 0.5 else NO_HYDROLYSIS
 
 
-def _from_formula(formula: Formula) -> Species:
+def _from_formula(formula: IonFormula) -> Species:
     """A complex binds to the clay's edges as its metal does, and one whose metal is not listed as a trivalent one."""
     Dw, hydrolysis = _STOKES / formula.radius, NO_HYDROLYSIS
     if formula.charge > 0:
