@@ -1,12 +1,13 @@
 import logging
 import os
+import time
 
 import pandas as pd
 import pytest
 from distributed import LocalCluster
 
 import nearfield
-from nearfield.parallel import run_tasks, workers
+from nearfield.parallel import run_tasks, start_task, workers
 
 SETTINGS = {"basis": "wt", "log": True, "models": ["gp", "lgbm"]}
 
@@ -30,7 +31,7 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(glasses, alo
         victim, killed = cluster.workers[0].process.pid, []
 
         def kill_after_the_second_fit(record):
-            if getattr(record, "progress", None) == ("Fitting", 2, 11) and not killed:
+            if getattr(record, "progress", None) == ("Fitting", 2, 6) and not killed:
                 os.kill(victim, 9)
                 killed.append(victim)
             return True
@@ -60,3 +61,17 @@ def test_an_interrupted_run_repeats_only_what_was_unfinished(tmp_path):
     with workers(1, checkpoints=tmp_path):
         assert run_tasks(square_unless_stopped, tasks) == [0, 1, 4, 9]
     assert calls == [0, 1, 2, 2, 3]
+
+
+def test_this_process_and_a_worker_share_the_tasks_and_a_failure_leaves_them_usable():
+    def process_after_a_pause(number):
+        time.sleep(0.05)
+        return os.getpid() if number >= 0 else 1 / 0
+
+    with workers(2):
+        assert start_task(os.getpid)() != os.getpid()
+        processes = set(run_tasks(process_after_a_pause, [(number,) for number in range(40)]))
+        assert len(processes) == 2 and os.getpid() in processes
+        with pytest.raises(ZeroDivisionError):
+            run_tasks(process_after_a_pause, [(1,), (-1,), (1,), (1,)])
+        assert start_task(pow, 2, 3)() == 8

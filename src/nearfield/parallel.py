@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib import import_module
 from importlib.metadata import version
 from itertools import starmap
 from pathlib import Path
@@ -27,6 +28,8 @@ from nearfield.notices import report_progress, silenced, stop_if_cancelled
 Outcome = TypeVar("Outcome")
 _Call = tuple[int, Callable[..., Any], tuple[Any, ...]]
 IDLE_SECONDS = 300
+# One for each fold of a default study.
+MOST_STARTED_EARLY = 5
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
@@ -87,6 +90,17 @@ def run_tasks(function: Callable[..., Outcome], tasks: Iterable[tuple[Any, ...]]
                 report_progress(label, len(results), len(tasks))
             stop_if_cancelled()
     return [results[index] for index in range(len(tasks))]
+
+
+def start_workers(module: str) -> None:
+    """Have the default workers load `module` now, so that they are ready when this process has loaded it too."""
+    jobs = joblib.effective_n_jobs(-1)
+    for _ in range(min(jobs - 1, MOST_STARTED_EARLY)):
+        _submit(jobs, _load, module)
+
+
+def _load(module: str) -> None:
+    import_module(module)
 
 
 def start_task(function: Callable[..., Outcome], *arguments: Any) -> Callable[[], Outcome]:

@@ -22,7 +22,7 @@ from nearfield.model.reader import Rows
 from nearfield.notices import command, report_progress, warn
 from nearfield.options import About, Figures, GivenBasis, Jobs, NewFolder, Seed, Sheet, TableSource
 from nearfield.parallel import workers
-from nearfield.study.response import row_labels
+from nearfield.study.identity import row_labels
 from nearfield.study.run import Study
 from nearfield.study.settings import Settings
 from nearfield.tables import Table, read_toml
@@ -30,7 +30,7 @@ from nearfield.tables import Table, read_toml
 MOST_ROWS = 20_000
 MOST_OWN_ROWS = 1000
 # A study's report explains about this many values, in so many rows, and ranks this many other models.
-REPORT_VALUES, REPORT_ROWS, MOST_OTHER_MODELS = 2000, (20, 150), 5
+REPORT_VALUES, REPORT_ROWS, MOST_OTHER_MODELS = 1700, (20, 150), 5
 
 
 @command

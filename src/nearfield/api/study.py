@@ -92,12 +92,13 @@ def fit_material(name: str, source: TableSource, given: dict[str, Any], study_pa
         check_report_folder(out, for_study=True)
     with workers(settings.jobs, settings.scheduler, out and out / CHECKPOINTS):
         result = _answer(name, questions)
-        if out:
-            from nearfield.api.study_outputs import write_outputs
-
-            report_progress("Writing the report")
-            write_outputs(name, result, questions, table, source, settings, study_path)
     if out:
+        from nearfield.api.study_outputs import write_outputs
+
+        report_progress("Writing the report")
+        # Without checkpoints: naming one for a fitted model takes longer than explaining that model.
+        with workers(settings.jobs, settings.scheduler):
+            write_outputs(name, result, questions, table, source, settings, study_path)
         shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
         report_progress(f"Wrote {out / REPORT}, and the model beside it")
     return result

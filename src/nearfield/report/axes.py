@@ -15,7 +15,7 @@ from nearfield.model.target import Target
 from nearfield.report.style import GREY, RED
 
 _LOOK = {"format": ".5~g", "grid": False}
-_TICKS_IN_A_DECADE = [[1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3], [1]]
+_TICKS_IN_A_DECADE: list[list[float]] = [[1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3], [1]]
 
 
 def is_logarithmic(target: Target) -> bool:
@@ -32,7 +32,7 @@ def axis_for(values: ArrayLike, log: bool, ticks: int = 7) -> dict[str, Any]:
         return {"scale": scale, "axis": {"tickCount": ticks - 1} | _LOOK}
     del scale["zero"]
     # Vega blanks most labels of a logarithmic axis, unless it is allowed far more ticks than it has.
-    return {"scale": scale, "axis": {"values": log_ticks(*ends, ticks), "tickCount": 100} | _LOOK}
+    return {"scale": scale, "axis": {"values": log_ticks(ends[0], ends[1], ticks), "tickCount": 100} | _LOOK}
 
 
 def log_ticks(low: float, high: float, most: int) -> list[float]:

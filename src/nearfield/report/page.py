@@ -102,19 +102,20 @@ def write_page(page: Page, folder: Path, figure_format: str = "svg", script: Cal
     script = script or (start_script() if figures else str)
     charts = {figure.name: vega_lite(figure.chart, note) for figure in figures}
     exported = [(name, json.dumps(chart)) for name, chart in charts.items() if figure_format != "none"]
-    # A worker draws half of the figures, while this process writes the tables and draws the rest.
-    theirs = start_task(draw, dict(exported[::2]), figure_format)
+    # This process has the tables and the page to write too, so it leaves two figures in three to a worker.
+    own = dict(exported[2::3])
+    theirs = start_task(draw, {name: chart for name, chart in exported if name not in own}, figure_format)
     for block in blocks:
         if isinstance(block, Listing):
             write_csv(block.frame, _file(folder / "tables", block.name, "csv"))
-    for name, content in (draw(dict(exported[1::2]), figure_format) | theirs()).items():
-        _file(folder / "figures", name, figure_format).write_bytes(content)
     templates = Environment(loader=PackageLoader("nearfield.report"), autoescape=True, trim_blocks=True)
     templates.filters.update(prose=as_html, table=_table)
     html = templates.get_template("page.html").render(
         page=page, charts=charts, simulated=SIMULATED, most_rows=MOST_ROWS_SHOWN, bundle=script(), made=made()
     )
     (folder / "report.html").write_text(html, encoding="utf-8")
+    for name, content in (draw(own, figure_format) | theirs()).items():
+        _file(folder / "figures", name, figure_format).write_bytes(content)
 
 
 def _record(page: Page) -> Section:

@@ -12,8 +12,7 @@ from nearfield.model.dataset import ColumnUse, Dataset, Note
 from nearfield.model.reader import Reader, Rows, distinct_texts, text_codes
 from nearfield.model.target import Target
 from nearfield.study.account import account_for_columns
-from nearfield.study.identity import label_column, sample_column, source_column
-from nearfield.study.identity import row_labels as row_labels
+from nearfield.study.identity import label_column, row_labels, sample_column, source_column
 from nearfield.study.scale import may_be_negative, suits_logarithm
 from nearfield.study.settings import Settings
 from nearfield.tables import Table, split_header

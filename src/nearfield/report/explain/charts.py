@@ -1,7 +1,6 @@
 """The figures of an explanation. Each frame of effects has a `panel`, and an `x` or else a category's `level`."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import altair as alt
@@ -28,16 +27,16 @@ def traces(points: pd.DataFrame, target: Target, limit: float | None = None) -> 
     colour = alt.Color("effect:N", legend=_ABOVE, scale={"domain": list(present), "range": list(present.values())})
     tips = [alt.Tooltip("x:Q", title="value", format=".4~g"), alt.Tooltip("output:Q", format=".4~g")]
     axis = axis_for(np.append(points[heights], [] if limit is None else [limit]), is_logarithmic(target), 5)
-    base, y = alt.Chart(width=WIDTH, height=HEIGHT), partial(alt.Y, type="quantitative", title=None, **axis)
+    base = alt.Chart(width=WIDTH, height=HEIGHT)
     layers = [
-        base.mark_area(color=GREY, opacity=opacity).encode(y(low), y2=f"{high}:Q")
+        base.mark_area(color=GREY, opacity=opacity).encode(_y(low, axis), y2=f"{high}:Q")
         for low, high, opacity in [("mean_lower", "mean_upper", 0.13), ("low", "high", 0.4)]
         if points[low].notna().any()
     ]
-    layers.append(base.mark_line().encode(y("output"), colour, tooltip=tips))
+    layers.append(base.mark_line().encode(_y("output", axis), colour, tooltip=tips))
     if not points["in_domain"].all():
         rings = base.mark_point(size=14, color="black", strokeWidth=0.7)
-        layers.append(rings.encode(y("output"), opacity=_only("!datum.in_domain")))
+        layers.append(rings.encode(_y("output", axis), opacity=_only("!datum.in_domain")))
     across = [] if limit is None else [level_line("y", limit, RED)]
     points = points[["panel", "log", "x", "effect", "in_domain", *heights]]
     return _panels(layers, points, f"Predicted {target.title}", across)
@@ -101,16 +100,16 @@ def curves(lines: pd.DataFrame, bars: pd.DataFrame, target: Target) -> Any:
     heights = bars["rows"] / bars.groupby("panel")["rows"].transform("max")
     bars = bars.assign(bottom=floor - room, top=floor - room * (1 - heights))[bars["rows"] > 0]
     points = _real(pd.concat([lines, bars[bars["panel"].isin(lines["panel"])]]), ["output", "top", "bottom"], target)
-    y = partial(alt.Y, title=None, **axis_for(points[["output", "bottom"]], is_logarithmic(target), 5))
+    axis = axis_for(points[["output", "bottom"]], is_logarithmic(target), 5)
     base = alt.Chart(width=WIDTH, height=HEIGHT).encode(color=_by_series(lines))
     methods = {"domain": ["partial dependence", "accumulated local effect"], "range": [[1, 0], [4, 3]]}
     layers = [
         base.transform_filter("isValid(datum.top)")
         .mark_rect(opacity=0.25)
-        .encode(y("top:Q"), x2="x2:Q", y2="bottom:Q"),
+        .encode(_y("top", axis), x2="x2:Q", y2="bottom:Q"),
         base.transform_filter("isValid(datum.output)")
         .mark_line(strokeWidth=1.6)
-        .encode(y("output:Q"), strokeDash=alt.StrokeDash("method:N", legend=_ABOVE, scale=methods)),
+        .encode(_y("output", axis), strokeDash=alt.StrokeDash("method:N", legend=_ABOVE, scale=methods)),
     ]
     return _panels(layers, points, f"Predicted {target.title}")
 
@@ -154,6 +153,10 @@ def waterfall(steps: pd.DataFrame, title: str, log: bool) -> Any:
 
 def _real(frame: pd.DataFrame, columns: list[str], target: Target) -> pd.DataFrame:
     return frame.assign(**{column: target.natural(frame[column].to_numpy()) for column in columns})
+
+
+def _y(field: str, axis: dict[str, Any]) -> Any:
+    return alt.Y(f"{field}:Q", title=None, **axis)
 
 
 def _only(condition: str) -> Any:

@@ -128,7 +128,13 @@ def _overlaid(points: pd.DataFrame, target: Target, limit: float | None) -> Any:
     x = WIDTH * ends["shift"].to_numpy() / (np.ptp(across) or 1.0)
     y = HEIGHT * (np.log(ends["output"]) if log else ends["output"]).to_numpy() / (np.ptp(heights) or 1.0)
     names = base.encode(text="feature:N").properties(data=ends.assign(lift=_lifts(x, y)))
-    lettering = {"align": "left", "dx": 4, "dy": alt.expr("-datum.lift"), "fontSize": 12, "fontWeight": "bold"}
+    lettering: dict[str, Any] = {
+        "align": "left",
+        "dx": 4,
+        "dy": alt.expr("-datum.lift"),
+        "fontSize": 12,
+        "fontWeight": "bold",
+    }
     layers = [
         level_line("x", 0),
         *limit_lines(limit),
