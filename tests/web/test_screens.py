@@ -1,3 +1,4 @@
+import json
 import shlex
 import tomllib
 from importlib.resources import files
@@ -153,7 +154,9 @@ def test_de_is_looked_up_after_a_mistake(workbench, page):
     expect(page.locator("#outcome .error")).to_contain_text('“Dry density”: "dense" is not a number')
     page.get_by_label("Dry density").fill("1600")
     page.keyboard.press("Enter")
-    expect(page.locator("#outcome .lead-in").first).to_have_text(nearfield.diffusivity("I-", 1600).summary[0])
+    page.locator("#outcome iframe").wait_for()
+    said = json.loads((workbench.folder / "nearfield-diffusivity" / "answer.json").read_bytes())
+    assert said["summary"] == nearfield.diffusivity("I-", 1600).summary
 
 
 def test_a_cell_is_fitted_from_its_own_file(workbench, page, tmp_path):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 Query = Mapping[str, list[str]]
 """What a page's address asks for."""
+_VERDICTS = {"pass": "✓ pass", "fail": "✕ fail", "uncertain": "? uncertain", "outside": "! outside"}
 
 
 def asked(query: Query, name: str, otherwise: str = "") -> str:
@@ -30,6 +31,10 @@ def download_link(title: str, file: str, ending: str = "") -> Tag:
 def notice(text: str, kind: str) -> Tag:
     """`kind` is error, warning or note."""
     return tags.p(in_labels(text), class_=f"notice {kind}", role="alert" if kind == "error" else None)
+
+
+def verdict_badge(verdict: str, before: str = "") -> Tag:
+    return tags.span(before + _VERDICTS[verdict], class_=f"verdict {verdict}")
 
 
 def options(choices: Mapping[str, str] | Iterable[str], chosen: object = None, prompt: str = "") -> list[Tag]:
@@ -54,7 +59,10 @@ def table_view(frame: "pd.DataFrame", actions: Sequence[TagChild] = ()) -> Tag:
     rows = [
         tags.tr(
             tags.td(actions[number]) if actions else None,
-            [tags.td(kind, figures(cell, 4)) for kind, cell in zip(kinds, cells, strict=True)],
+            [
+                tags.td(kind, verdict_badge(cell) if cell in _VERDICTS else figures(cell, 4))
+                for kind, cell in zip(kinds, cells, strict=True)
+            ],
         )
         for number, cells in enumerate(frame.itertuples(index=False))
     ]

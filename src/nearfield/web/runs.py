@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 
 from nearfield.api.commands import function_of
 from nearfield.errors import InputError
-from nearfield.options import Option, options_of
+from nearfield.options import Option, options_of, split_names
 from nearfield.spelling import command_line
 from nearfield.web.workspace import Workspace, replace_text
 
@@ -90,8 +90,8 @@ def start_run(workspace: Workspace, words: str, typed: Typed) -> Run:
         if option.required and option.name not in typed:
             raise InputError(f"`{option.name}` is missing. {option.about.text}")
         for text in typed.get(option.name, ()):
-            workspace.check_input(str(text), option.about.place == "toml")
-            workspace.check_input(str(text).strip())
+            for name in {str(text), *split_names(str(text))}:
+                workspace.check_input(name, option.about.place == "toml")
     out = workspace.fresh(_folder_name(words, typed), tuple(run.out for run in running(workspace)))
     options = options_of(function_of(words))
     for option in (x for x in options if x.about.place in OUTPUTS):

@@ -3,6 +3,8 @@
 import math
 import re
 
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 
 def figures(value: object, digits: int = 3) -> str:
     """Return a number to a few figures, and anything else as text.
@@ -15,6 +17,18 @@ def figures(value: object, digits: int = 3) -> str:
     if not isinstance(value, float):
         return str(value)
     return f"{value:.0f}" if 10**digits - 0.5 <= abs(value) < 1e7 else f"{value:.{digits}g}"
+
+
+def readable(value: float) -> str:
+    """Return a number to three figures, with a power of ten where it needs one.
+
+    >>> readable(4.52e-10), readable(1e-9), readable(3981071.0), readable(1264.2)
+    ('4.52×10⁻¹⁰', '10⁻⁹', '3.98×10⁶', '1264')
+    """
+    mantissa, _, exponent = (f"{value:.3g}" if abs(value) >= 1e5 else figures(float(value))).partition("e")
+    if not exponent:
+        return mantissa
+    return ("" if mantissa == "1" else f"{mantissa}×") + "10" + str(int(exponent)).translate(_RAISED)
 
 
 def label_of(name: str) -> str:

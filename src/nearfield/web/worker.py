@@ -3,6 +3,7 @@
 import _thread
 import json
 import os
+import shutil
 import signal
 import sys
 import threading
@@ -61,6 +62,7 @@ def perform(run: Run) -> None:
             reporter.done.set()
             reporter.join()
     except (Cancelled, KeyboardInterrupt):
+        _clear_away(Path(run.out))
         run.tell("cancelled")
     except (InputError, OSError) as error:
         run.tell("failed", error=str(error))
@@ -70,6 +72,15 @@ def perform(run: Run) -> None:
         run.tell("failed", error=f"nearfield has a fault here ({error!r}). The details are in {log}.")
     else:
         run.tell("finished")
+
+
+def _clear_away(out: Path) -> None:
+    """The next run gets a new folder, so it would never resume from these checkpoints."""
+    from nearfield.api.study import CHECKPOINTS
+
+    shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
+    with suppress(OSError):
+        out.rmdir()
 
 
 def _value(option: Option, texts: list[Any]) -> Any:

@@ -192,6 +192,14 @@ class RowSpace:
             for kind, named in self.guide.presets(model).items()
         }
 
+    def preset_of(self, row: Row, kind: str) -> str | None:
+        """Return the name whose values the row has, if it has any's."""
+        for name, values in self.presets()[kind].items():
+            known = pd.Series(values).dropna()
+            if np.allclose(pd.Series(row)[known.index].astype(float), known, rtol=1e-3, atol=0):
+                return name
+        return None
+
     def with_preset(self, row: Row, kind: str, name: str) -> Row:
         named = self.presets()[kind]
         if not (found := [values for known, values in named.items() if header_key(known) == header_key(name)]):

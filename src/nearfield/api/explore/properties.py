@@ -59,7 +59,7 @@ def specification_of(content: Content, load: Loader) -> Specification:
     """Return the properties in their order, with the limits and bounds that `nearfield qualify` would apply."""
     entries = [entry | {"model": load(entry["model"], entry.get("target"))} for entry in content["limits"]]
     if len({entry["model"].domain for entry in entries}) > 1:
-        raise InputError("These are models of different materials, which cannot be shown together. Remove the others.")
+        raise InputError("These are models of different materials, which cannot be shown together.")
     settings = read_toml(content | {"limits": list(filter(is_limited, entries))}, LimitsFile, "The limits")
     limited = load_limits(settings, {})
     criteria = {criterion.name: criterion for criterion in limited.criteria}

@@ -12,12 +12,11 @@ from nearfield.decide.criteria import Criterion
 from nearfield.report.typography import typeset
 from nearfield.web.explore.session import Exploration
 from nearfield.web.explore.trace_chart import row_height
-from nearfield.web.parts import notice, options, table_view
-from nearfield.web.wording import figures
+from nearfield.web.parts import notice, options, table_view, verdict_badge
+from nearfield.web.wording import figures, readable
 
 SLIDER_STEPS = 1000
 CONFIDENCES = (0.5, 0.75, 0.8, 0.9, 0.95, 0.99)
-_VERDICTS = {"pass": "✓ pass", "fail": "✕ fail", "uncertain": "? uncertain", "outside": "! outside"}
 
 
 def does(action: str, *arguments: object, label: str | None = None) -> dict[str, Any]:
@@ -31,7 +30,11 @@ def inputs(shown: Exploration) -> TagList:
         bases = options({basis: f"{basis}%" for basis in space.guide.BASES}, space.basis)
         heading.append(tags.select(does("basis", label="Basis"), bases, class_="small"))
     presets = [
-        tags.select(does("preset", kind, label=kind), options(named, prompt=f"Set the {kind}…"), class_="wide")
+        tags.select(
+            does("preset", kind, label=kind),
+            options(named, space.preset_of(view.row, kind), f"Set the {kind}…"),
+            class_="wide",
+        )
         for kind, named in space.presets().items()
     ]
     absent = [name for name, x in space.controls.items() if name not in view.row and x.feature.kind == "fraction"]
@@ -49,7 +52,7 @@ def inputs(shown: Exploration) -> TagList:
 
 def _input(shown: Exploration, name: str, lockable: bool) -> Tag:
     control = shown.space.control(name)
-    title = typeset(control.name) if lockable else control.header
+    title = typeset(control.name) if lockable else typeset(control.header)
     if levels := control.feature.levels:
         fields: list[TagChild] = [tags.select(does("move", name, label=name), options(levels), class_="level")]
     else:
@@ -91,7 +94,7 @@ def toolbar(shown: Exploration) -> TagList:
         does("add", label="Add a property"), options([], prompt="Add a property…"), choices, class_="adder"
     )
     if shown.is_empty:
-        return TagList(adder)
+        return TagList(adder, tags.span("Choose one of your models, or a built-in one.", class_="quiet"))
     confidence = view.content.get("confidence", 0.9)
     sure = options({str(x): f"{x:.0%} sure" for x in sorted({*CONFIDENCES, confidence})}, str(confidence))
     plots = [
@@ -148,26 +151,26 @@ def readings(shown: Exploration) -> dict[str, TagChild]:
         found[f"reading-{number}"] = _reading(criterion, answer, verdict)
     broken = [name for name, room in judgement.room.items() if room[0] < 0]
     bounds = tags.span(f"breaks the bounds on {typeset(', '.join(broken))}", class_="broken") if broken else None
-    found["overall"] = TagList(_badge(judgement.verdict[0], "All limits: "), bounds) if verdicts else ""
+    found["overall"] = TagList(verdict_badge(judgement.verdict[0], "All limits: "), bounds) if verdicts else ""
     return found
 
 
 def _reading(criterion: Criterion, answer: pd.Series, verdict: str) -> Tag:
     interval = (
-        f"{figures(answer['lower'])} to {figures(answer['upper'])}" if pd.notna(answer["lower"]) else "no interval"
+        f"{readable(answer['lower'])} to {readable(answer['upper'])}" if pd.notna(answer["lower"]) else "no interval"
     )
-    remarks = ["simulated data"] if criterion.model.simulated else []
-    remarks += [f"{key} here {figures(answer[key])}" for key in ("min", "max") if key in answer]
+    remarks = ["simulated"] if criterion.model.simulated else []
+    remarks += [f"{key} here {readable(answer[key])}" for key in ("min", "max") if key in answer]
     if not answer["in_domain"]:
         remarks.append(typeset(answer["note"]))
     elif pd.notna(answer.get("probability")):
         chance = answer["probability"]
         percent = "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
-        remarks.append(f"{percent} likely within the limits")
+        remarks.append(f"{percent} likely within limits")
     return tags.div(
-        tags.header(tags.h3(criterion.name, title=criterion.name), _badge(verdict) if verdict else None),
+        tags.header(tags.h3(criterion.name, title=criterion.name), verdict_badge(verdict) if verdict else None),
         tags.div(
-            tags.strong(figures(answer["predicted"]), class_="value"),
+            tags.strong(readable(answer["predicted"]), class_="value"),
             tags.span(typeset(criterion.model.target.unit), class_="unit"),
             tags.span(interval, class_="interval", title="Holds a new measurement with 90% probability"),
             class_="numbers",
@@ -175,10 +178,6 @@ def _reading(criterion: Criterion, answer: pd.Series, verdict: str) -> Tag:
         tags.p("; ".join(remarks), class_="remark", title="; ".join(remarks)),
         class_="reading" if answer["in_domain"] else "reading beyond",
     )
-
-
-def _badge(verdict: str, before: str = "") -> Tag:
-    return tags.span(before + _VERDICTS[verdict], class_=f"verdict {verdict}")
 
 
 def map_choices(shown: Exploration) -> TagList:
@@ -205,9 +204,9 @@ def nearest(
 ) -> dict[str, TagChild]:
     """Return the line under each property's numbers: its pinned value, or else its closest measurement."""
     first = {facts["property"]: facts for facts, _ in reversed(found)}
-    lines = {name: f"closest: {figures(x['measured'])}, {x['name']}" for name, x in first.items()}
+    lines = {name: f"closest: {readable(x['measured'])}, {x['name']}" for name, x in first.items()}
     for change in [] if changes is None else changes.itertuples():
-        lines[change.property] = f"pinned: {figures(change.before)}"
+        lines[change.property] = f"pinned: {readable(change.before)}"
     return {f"nearest-{number}": lines.get(x.name, "") for number, x in enumerate(shown.specification.criteria)}
 
 

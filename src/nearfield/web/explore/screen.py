@@ -174,9 +174,9 @@ def _plot(shown: Exploration, width: float) -> dict[str, Any]:
 
 
 def _at_rest(shown: Exploration) -> dict[str, TagChild]:
-    shown.keep(shown.workspace.own(EXPLORATION))
     if shown.is_empty:
         return {}
+    shown.keep(shown.workspace.own(EXPLORATION))
     space, view, changes = shown.space, shown.view, None
     if view.pinned:
         before, after = (space.table([dict.fromkeys(view.parts, 0.0) | row]) for row in (view.pinned, view.row))

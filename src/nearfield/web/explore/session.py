@@ -72,7 +72,11 @@ class Exploration:
     def _do_add(self, *sources: str) -> None:
         for source in sources:
             self.workspace.check_input(source)
-            self.view.content = joined(self.view.content, content_of(source))
+            more = content_of(source)
+            # Models of another material share no input with those on view, so they take their place.
+            if not self.is_empty and self._material_of(more) != self._material_of(self.view.content):
+                self.view = View()
+            self.view.content = joined(self.view.content, more)
         self._rebuild()
 
     def _do_remove(self, name: str) -> None:
@@ -168,6 +172,10 @@ class Exploration:
 
     def keep(self, file: Path) -> None:
         replace_text(file, json.dumps(self.view.model_dump(), indent=1))
+
+    def _material_of(self, content: Content) -> str:
+        first = content["limits"][0]
+        return self._load(first["model"], first.get("target")).domain
 
     def _entry(self, name: str) -> dict[str, Any]:
         return next(entry for entry in self.view.content["limits"] if entry["name"] == name)

@@ -11,10 +11,10 @@ from nearfield.api.explore.inputs import Control
 from nearfield.decide.criteria import Criterion
 from nearfield.report.style import BLUE, GREY, RED
 from nearfield.report.typography import typeset
-from nearfield.web.wording import figures
+from nearfield.web.wording import readable
 
 # In pixels.
-LEFT, GAP, TOP, BOTTOM, MARGIN = 50, 12, 22, 20, 9
+LEFT, GAP, TOP, BOTTOM, MARGIN = 54, 12, 22, 22, 9
 NARROWEST, WIDEST = 78, 260
 FONT = "Helvetica, Arial, sans-serif"
 MOST_LEVELS_NAMED = 3
@@ -74,11 +74,14 @@ def trace_chart(
         feature, left = controls[name].feature, LEFT + number * step
         low, high = (-0.5, len(feature.levels) - 0.5) if feature.levels else ranges[name]
         x = columns[name] = _Axis(low, high, bool(feature.log and low > 0), left, left + step - GAP)
-        title = typeset(controls[name].name if feature.kind == "fraction" else controls[name].header)
+        title = typeset(controls[name].name)
         marks["titles"].append({"x": (x.start + x.end) / 2, "y": TOP - 8, "text": title, "room": step - 4})
+        marks["ticks"].append(
+            {"x": (x.start + x.end) / 2, "y": bottom + 14, "text": typeset(controls[name].unit), "align": "center"}
+        )
         if len(feature.levels) > MOST_LEVELS_NAMED:
             continue
-        ends = [(x.start, figures(low), "left"), (x.end, figures(high), "right")]
+        ends = [(x.start, readable(low), "left"), (x.end, readable(high), "right")]
         levels = [(x(position), level, "center") for position, level in enumerate(feature.levels)]
         for place, text, align in levels or ends:
             marks["ticks"].append({"x": place, "y": bottom + 2, "text": text, "align": align})
@@ -92,7 +95,10 @@ def trace_chart(
             top + height - MARGIN,
             top + (2 * MARGIN if titled else MARGIN),
         )
-        marks["ticks"] += [{"x": LEFT - 6, "y": y(tick), "text": f"{tick:.6g}", "align": "right"} for tick in y.ticks()]
+        marks["ticks"] += [
+            {"x": LEFT - 6, "y": y(tick), "text": readable(tick) if y.log else f"{tick:.6g}", "align": "right"}
+            for tick in y.ticks()
+        ]
         if titled:
             unit, label = criterion.model.target.unit, ": simulated data" if criterion.model.simulated else ""
             marks["names"].append(

@@ -21,7 +21,7 @@ from nearfield.web.workspace import ANSWER, MODEL_FILES, Workspace
 SECONDS_BETWEEN_LOOKS = 0.3
 MOST_ROWS_SHOWN = 200
 _ENDINGS = {
-    "cancelled": "Cancelled. Nothing in your folder was changed.",
+    "cancelled": "Cancelled. None of your files was changed.",
     "interrupted": "This run was interrupted before it finished. Run it again.",
 }
 
@@ -174,6 +174,8 @@ def _table(file: Path) -> TagChild:
         frame = read_output_table(file, MOST_ROWS_SHOWN + 1)
     except InputError:
         return None
+    if "verdict" in frame:
+        frame.insert(min(1, frame.shape[1] - 1), "verdict", frame.pop("verdict"))
     more = f"The first {MOST_ROWS_SHOWN} rows. The download has them all." if len(frame) > MOST_ROWS_SHOWN else None
     return [
         tags.header(tags.h2(label_of(file.stem)), download_link(".xlsx", file.as_posix(), "xlsx")),

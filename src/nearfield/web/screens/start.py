@@ -43,6 +43,7 @@ def page(workspace: Workspace, query: Query) -> TagChild:
         tags.div(study, explore, demos, class_="ways"),
         ui.output_ui("refusal"),
         tags.div(_earlier_work(workspace), _files(workspace), class_="lists"),
+        tags.link(rel="prefetch", href="vega.js"),
         class_="start",
     )
 
