@@ -158,8 +158,8 @@ def test_a_table_gives_a_recipe_each(cli, tmp_path):
     assert outcome.code == 0
     assert table["loading (wt%)"][:2].tolist() == pytest.approx([20, 20 * (1 + 101.96 / 61.98)], abs=0.01)
     assert "F at most 0" in pd.read_csv(io.StringIO(outcome.out))["conflict"][2]
-    (tmp_path / "w.csv").write_text("tank,Na (M),Al (M)\n1,5,0.3\n")
-    assert "not masses" in cli("formulate", "p.toml", "--wastes", "w.csv").err
+    (tmp_path / "w.csv").write_text("tank,Na (M),Al (wt%)\n1,5,0.3\n")
+    assert "all per volume" in cli("formulate", "p.toml", "--wastes", "w.csv").err
 
 
 @pytest.mark.parametrize(

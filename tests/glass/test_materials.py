@@ -1,7 +1,7 @@
 import pytest
 
 from nearfield import InputError
-from nearfield.materials.glass.formulation.ingredients import names_an_amount, read_wastes
+from nearfield.materials.glass.formulation.ingredients import names_an_amount, read_waste, read_wastes
 from nearfield.tables import read_table
 
 
@@ -17,3 +17,30 @@ def test_moles_and_capitals_are_not_taken_for_masses_and_compounds(tmp_path, tex
     (tmp_path / "w.csv").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=message):
         read_wastes(read_table(tmp_path / "w.csv", known=names_an_amount))
+
+
+def test_an_analysis_may_mix_molarities_and_masses(tmp_path):
+    (tmp_path / "w.csv").write_text("tank,Na (M),Al (mg/L),SO4 (mmol/L),TOC (g/L)\nA,5.6,8094,80,2\n")
+    typed = {"Na": "5.6 M", "Al": "8094 mg/L", "SO4": "<80 mM", "TOC": "2 g/L", "NO3": "2 mol/L"}
+    grams = {"Na2O": 2.8 * 61.979, "Al2O3": 0.15 * 101.96, "SO3": 0.08 * 80.06}
+    expected = {oxide: mass / sum(grams.values()) for oxide, mass in grams.items()}
+    assert read_waste(typed).oxides == pytest.approx(expected, rel=2e-4)
+    assert read_wastes(read_table(tmp_path / "w.csv", known=names_an_amount))["A"].oxides == pytest.approx(
+        expected, rel=2e-4
+    )
+    assert read_waste({"Na2O": "99%", "Cr2O3": "10000 ppm"}).oxides == pytest.approx({"Na2O": 0.99, "Cr2O3": 0.01})
+
+
+@pytest.mark.parametrize(
+    ("analysis", "message"),
+    [
+        ({"Na": "5.6 M", "Al": 0.3}, "State each unit"),
+        ({"Na": "129 g/L", "Al": 0.3}, "State each unit"),
+        ({"Na": "5.6 M", "Al": "300 ppm"}, "all per volume"),
+        ({"Na2O": "80 mol%", "Al2O3": "20 mol%"}, "shares by mass"),
+        ({"Na": "5,6 M"}, "Write it like"),
+    ],
+)
+def test_an_analysis_in_units_that_do_not_combine_stops(analysis, message):
+    with pytest.raises(InputError, match=message):
+        read_waste(analysis)

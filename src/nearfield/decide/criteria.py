@@ -1,6 +1,5 @@
 """Rows against the limits of several loaded models at once. Nothing here reads or writes a file."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,18 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nearfield.decide.conditions import as_cells, condition_key
 from nearfield.decide.forecast import Forecast
 from nearfield.decide.limits import Formula
 from nearfield.decide.verdicts import Requirement, Scatter, judge, lacks_skill, worst
 from nearfield.errors import InputError
 from nearfield.model.model import Model
 from nearfield.model.reader import Rows
-from nearfield.tables import Table, split_header
-from nearfield.tables.headers import header_key
+from nearfield.tables import Table
 
 # In percent. A glass that was made to lie on a bound must not leave it when its table is saved.
 RULE_ROUNDING = 1e-5
-_WITH_UNIT = re.compile(r"([-+]?[\d.]+(?:[eE][-+]?\d+)?)\s*([^\d\s.].*)")
 
 ScatterOf = Callable[[Model, Table, np.ndarray], Scatter]
 
@@ -40,22 +38,12 @@ class Criterion:
 
     def overruled(self, table: Table) -> list[str]:
         """Return the table's columns that the conditions stand in for."""
-        keys = {_key(name) for name in self.conditions}
-        return [column for column in table.columns if _key(column) in keys]
+        keys = {condition_key(name) for name in self.conditions}
+        return [column for column in table.columns if condition_key(column) in keys]
 
     def read(self, table: Table, basis: Any = None) -> Rows:
-        """Return the rows' features at the conditions. "1150 C" is a number under a header with a unit."""
-        features = {_key(feature.name): feature for feature in self.model.space.features}
-        cells: dict[str, Any] = {}
-        for name, value in self.conditions.items():
-            kind = features[_key(name)].kind if _key(name) in features else None
-            if kind == "fraction" or not self.model.reader.knows(name):
-                others = [feature.name for feature in features.values() if feature.kind != "fraction"]
-                takes = f"It takes: {', '.join(others)}." if others else "It takes no conditions."
-                raise InputError(f'The model of {self.model.target.name} has no condition "{name}". {takes}')
-            stated = _WITH_UNIT.fullmatch(value.strip()) if isinstance(value, str) and kind == "number" else None
-            cells |= {f"{split_header(name)[0]} ({stated[2]})": stated[1]} if stated else {name: value}
-        if cells:
+        """Return the rows' features at the conditions."""
+        if cells := as_cells(self.model, self.conditions):
             table = replace(table, cells=table.cells.drop(columns=self.overruled(table)).assign(**cells))
         return self.model.reader.read(table, basis)
 
@@ -231,7 +219,3 @@ def _joined_notes(names: list[str], texts: Sequence[str]) -> str:
     if len(set(texts)) == 1:
         return texts[0]
     return "; ".join(f"{name}: {text}" for name, text in zip(names, texts, strict=True) if text)
-
-
-def _key(header: str) -> str:
-    return header_key(split_header(header)[0])

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self, TypeGuard
 import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictFloat, model_validator
 
+from nearfield.decide.conditions import in_own_words, in_words
 from nearfield.decide.criteria import Criterion, Rule, Specification
 from nearfield.decide.limits import Stated, check_against_data, check_claim, read_limits
 from nearfield.decide.verdicts import Requirement
@@ -18,7 +19,7 @@ from nearfield.materials.saved import ModelSource, load_model, load_models, mode
 from nearfield.model.model import Model
 from nearfield.notices import note
 from nearfield.options import TomlSource
-from nearfield.tables import read_toml
+from nearfield.tables import quantity, read_toml
 from nearfield.validation.intervals import Claim
 
 MOST_LIMITS = 30
@@ -33,10 +34,28 @@ def _model_or_path(value: Any) -> Any:
     return value
 
 
+def _from_percent(given: Any) -> Any:
+    return quantity(given, "") if isinstance(given, str) and "%" in given else given
+
+
 def _share(value: float) -> float:
     if not 0 <= value <= 1:
         raise ValueError("give the share that stays in the glass, from 0 to 1. For 85%, that is 0.85.")
     return value
+
+
+def _confidence(value: float) -> float:
+    check_claim(value, "measurement")
+    return value
+
+
+def _basis(text: Any) -> str:
+    word = str(text).lower().rstrip(" .%")
+    return {"weight": "wt", "mass": "wt", "mole": "mol", "molar": "mol"}.get(word, word)
+
+
+Retained = Annotated[float, BeforeValidator(_from_percent), AfterValidator(_share)]
+StatedConfidence = Annotated[float, BeforeValidator(_from_percent), AfterValidator(_confidence)]
 
 
 class MinMax(BaseModel):
@@ -48,6 +67,8 @@ class MinMax(BaseModel):
     @classmethod
     def _from_pair(cls, given: Any) -> Any:
         if isinstance(given, Mapping | MinMax):
+            if isinstance(given, Mapping) and any("%" in str(end) for end in given.values()):
+                raise ValueError("give bare numbers. They are in percent, on the file's basis.")
             return given
         ends = [given, given] if isinstance(given, int | float) else given
         if not (isinstance(ends, list | tuple) and len(ends) == 2):
@@ -71,7 +92,7 @@ class PropertyLimit(BaseModel):
     min: StrictFloat | str | None = None
     max: StrictFloat | str | None = None
     conditions: dict[str, float | str] = Field(default_factory=dict)
-    confidence: float | None = Field(None, ge=0.5, lt=1)
+    confidence: StatedConfidence | None = None
 
     @model_validator(mode="after")
     def _limits_something(self) -> Self:
@@ -84,13 +105,13 @@ class LimitsFile(BaseModel):
     """One file may serve a whole campaign, so each command takes every key, and lists those that it does not use."""
 
     model_config = STRICT
-    basis: Annotated[Literal["wt", "mol"], BeforeValidator(lambda text: str(text).lower().rstrip(" %"))] = "wt"
+    basis: Annotated[Literal["wt", "mol"], BeforeValidator(_basis)] = "wt"
     bounds: dict[str, MinMax] = Field(default_factory=dict)
     limits: list[PropertyLimit] = Field(default_factory=list, max_length=MOST_LIMITS)
-    confidence: float = Field(USUAL_CONFIDENCE, ge=0.5, lt=1)
+    confidence: StatedConfidence = USUAL_CONFIDENCE
     claim: Claim = "measurement"
     count_as_others: list[str] = Field(default_factory=list)
-    retention: dict[str, Annotated[float, AfterValidator(_share)]] = Field(default_factory=dict)
+    retention: dict[str, Retained] = Field(default_factory=dict)
     waste: Any = None
     additives: Any = None
     glass_mass: Any = None
@@ -135,7 +156,7 @@ def make_criterion(
     for limit in limits:
         check_against_data(model, limit)
         model = limit.formula.adapt(model) if limit.formula else model
-    return Criterion(target.name, model, Requirement(limits, confidence, claim), conditions or {})
+    return Criterion(target.name, model, Requirement(limits, confidence, claim), in_own_words(model, conditions or {}))
 
 
 def load_limits(settings: LimitsFile, source: TomlSource) -> Specification:
@@ -226,8 +247,8 @@ def _rules(settings: LimitsFile, model: Model) -> list[Rule]:
 
 
 def _name(criterion: Criterion) -> str:
-    stated = [value if isinstance(value, str) else f"{key} {value:g}" for key, value in criterion.conditions.items()]
-    return f"{criterion.name} at {', '.join(stated)}" if stated else criterion.name
+    stated = in_words(criterion.model, criterion.conditions)
+    return f"{criterion.name} at {stated}" if stated else criterion.name
 
 
 def _named_apart(criteria: list[Criterion]) -> list[Criterion]:

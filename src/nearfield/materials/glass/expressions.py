@@ -9,7 +9,8 @@ import numpy as np
 from nearfield.errors import InputError
 from nearfield.materials.glass.oxides import component, misspelling
 
-_TERM = re.compile(r"\s*([+-]?)\s*(\d+\.?\d*|\.\d+)?\s*[*·×]?\s*([^\W\d]\w*)\s*")
+_FACTOR = r"(\d+\.?\d*|\.\d+)"
+_TERM = re.compile(rf"\s*([+-]?)\s*{_FACTOR}?\s*[*·×]?\s*([^\W\d]\w*)\s*(?:[*×]\s*{_FACTOR}\s*)?")
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def _sum(side: str, text: str) -> dict[str, float]:
     if not terms or "".join(term[0] for term in terms) != side or not all(term[1] for term in terms[1:]):
         raise InputError(f'"{text}" is not a sum or a ratio. Write it like "Na2O + 0.66 K2O" or "(Na2O + K2O) / B2O3".')
     weights: dict[str, float] = {}
-    for sign, number, name in (term.groups() for term in terms):
+    for sign, before, name, after in (term.groups() for term in terms):
         oxide = oxide_named(name)
-        weights[oxide] = weights.get(oxide, 0.0) + float(sign + (number or "1"))
+        weights[oxide] = weights.get(oxide, 0.0) + float(sign + (before or "1")) * float(after or "1")
     return weights

@@ -76,6 +76,11 @@ class GlassMap(Result):
         elif judgement.verdicts:
             shares = "; ".join(f"{name} {(x == 'pass').mean():.0%}" for name, x in judgement.verdicts.items())
             sentences.append(f"No part of the map meets all limits. The share that meets each is: {shares}.")
+        if not found.is_ternary and not any(frame["in_domain"].any() for frame in judgement.assessed.values()):
+            sentences.append(
+                "Every other oxide moves on this map, so a glass at the edge of a domain leaves it at once. "
+                "Add a third oxide to make up the total, such as SiO2: the others then stay as they are."
+            )
         return sentences
 
 

@@ -23,6 +23,8 @@ from nearfield.tables import quantity, read_toml, save_table
 MOST_GLASSES = 2000
 # In wt% of one oxide: a batch that misses by more gets a warning, and by more than the second is another glass.
 CLOSE, TOO_FAR = 0.05, 0.5
+# The oxide that is short, for want of a pure source, often misses by less than the one that its source brings along.
+MOST_NAMED = 4
 # What a laboratory usually weighs for each, the first choice first. Any other oxide is weighed as such.
 USUAL_CHEMICALS = {
     "B2O3": ["H3BO3"],
@@ -154,8 +156,11 @@ def _closest(yields: np.ndarray, target: np.ndarray) -> np.ndarray:
 def _check_match(name: str, check: pd.DataFrame, step: float) -> None:
     misses = (check["as batched (wt%)"] - check["target (wt%)"]).abs()
     lost = (check["target (wt%)"] > 0) & (check["as batched (wt%)"] == 0)
-    oxide, target, made = check.loc[(misses if misses.max() > CLOSE else lost).idxmax()]
-    text = f"{name}: the closest batch has {made:.3g} wt% of {oxide}, for a target of {target:.3g}."
+    worst = misses[misses > CLOSE].nlargest(MOST_NAMED).index if misses.max() > CLOSE else [lost.idxmax()]
+    found = [
+        f"{made:.3g} wt% of {oxide}, for a target of {aim:.3g}" for oxide, aim, made in check.loc[worst].to_numpy()
+    ]
+    text = f"{name}: the closest batch has {'; '.join(found)}."
     coarse = misses.max() <= 100 * step
     remedy = "Raise `mass`, or lower `weigh_to`." if coarse else "Offer purer or other materials in `materials`."
     if misses.max() > TOO_FAR:

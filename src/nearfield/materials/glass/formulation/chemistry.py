@@ -58,6 +58,12 @@ def oxides_from(name: str) -> dict[str, float]:
 
 def mass_shares(formula: str) -> dict[str, float]:
     """Return each element's share of a compound's mass."""
+    masses = element_masses(formula)
+    return {element: mass / sum(masses.values()) for element, mass in masses.items()}
+
+
+def element_masses(formula: str) -> dict[str, float]:
+    """Return the grams of each element in a mole of a compound."""
     from molmass import ELEMENTS
 
     atoms = count_atoms(formula)
@@ -65,8 +71,7 @@ def mass_shares(formula: str) -> dict[str, float]:
         raise InputError(f'"{formula}" is not a formula. Write it like SiO2, Na, Na2CO3, CaSO4·0.5H2O or LOI.')
     if zero := re.search(r"[A-Za-z]0\d|[A-Za-z]\d?0\d(?![.,])", formula):
         raise InputError(f'"{formula}": {zero[0]} has a zero where the letter O is likely meant.')
-    masses = {element: count * ELEMENTS[element].mass for element, count in atoms.items()}
-    return {element: mass / sum(masses.values()) for element, mass in masses.items()}
+    return {element: count * ELEMENTS[element].mass for element, count in atoms.items()}
 
 
 def count_atoms(formula: str) -> dict[str, float]:

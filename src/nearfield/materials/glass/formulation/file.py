@@ -31,7 +31,7 @@ Assay = Annotated[str | dict[str, float], _checked(lambda assay: read_additive("
 class MaterialsFile(LimitsFile):
     """What there is to weigh, and how finely."""
 
-    waste: Annotated[dict[str, float], _checked(read_waste)] | None = None
+    waste: Annotated[dict[str, float | str], _checked(read_waste)] | None = None
     additives: dict[str, Assay] = Field(default_factory=dict, max_length=MOST_ADDITIVES)
     glass_mass: Annotated[float, Quantity("g")] = 1000.0
     weigh_to: Annotated[float, Quantity("g")] = 0.01

@@ -8,12 +8,13 @@ from typing import Self
 
 from nearfield.errors import InputError
 from nearfield.materials.glass.composition import TOTAL_TOLERANCE
+from nearfield.materials.glass.formulation.analysis import as_masses, to_one_unit
 from nearfield.materials.glass.formulation.chemistry import OXIDE_OF, count_atoms, oxides_from
 from nearfield.materials.glass.oxides import component, is_loss, is_total, stated_basis
 from nearfield.notices import note
 from nearfield.tables import Table, split_header
+from nearfield.tables.units import is_convertible
 
-_BY_MASS = re.compile(r"((wt|weight|mass)\.? ?)?(%|fraction)|pp[mb]w?|[kmμµun]?g(/.+)?", re.IGNORECASE)
 _BY_MOLE = re.compile(r"(?i:\bm?mol(e|es|ar|arity)?\b)|[(\[]m?M[)\]]")
 
 
@@ -45,8 +46,12 @@ def read_additive(name: str, assay: str | Mapping[str, float]) -> Ingredient:
     return _material(name, assay, _closed_total(sum(assay.values())))
 
 
-def read_waste(parts: Mapping[str, float]) -> Ingredient:
-    """Return a waste given like an additive's assay, or as elements in any one unit of mass."""
+def read_waste(analysis: Mapping[str, float | str]) -> Ingredient:
+    """Return a waste given like an additive's assay, or as elements: with their units, or in any one unit of mass."""
+    return replace(_waste(as_masses(analysis)), given=_as_stated(analysis))
+
+
+def _waste(parts: Mapping[str, float]) -> Ingredient:
     elements = [name for name in parts if name in OXIDE_OF]
     if elements and all(map(_is_element_or_anion, parts)):
         return _material("waste, as oxides", parts, _material("", parts, 1.0).retained)
@@ -56,9 +61,9 @@ def read_waste(parts: Mapping[str, float]) -> Ingredient:
 
 
 def _is_element_or_anion(name: str) -> bool:
-    """An analysis by element lists these. An oxide, a salt or a loss marks an analysis that must add up."""
+    """An analysis by element lists these, and total carbon. An oxide, a salt or a loss marks one that must add up."""
     if is_loss(name):
-        return False
+        return name.upper() in ("TOC", "TIC")
     atoms = count_atoms(name)
     return len(atoms) == 1 or atoms in ({"S": 1, "O": 4}, {"P": 1, "O": 4}) or not oxides_from(name)
 
@@ -69,16 +74,18 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
     texts = [x for x in table.columns if not (table.is_numeric(x) or names_an_amount(x))]
     names = next(iter(texts), None) if names_an_amount(first) and table.is_numeric(first) else first
     headers = [x for x in table.columns if x not in (names, *texts) and not is_total(x)]
-    units = {split_header(header)[1] for header in headers} - {None}
+    units = {_substance(header): split_header(header)[1] for header in headers}
     # With wastes in columns, their names may hold the unit.
-    around = [] if units else [*table.titles, first, *table.text(first)]
-    by_mole = any(stated_basis(x) == "mol" for x in table.columns) or any(map(_BY_MOLE.search, around))
-    if by_mole or not all(_BY_MASS.fullmatch(str(x)) for x in units):
+    around = [] if any(units.values()) else [*table.titles, first, *table.text(first)]
+    by_mole = any(stated_basis(x) == "mol" and not is_convertible(split_header(x)[1] or "", "M") for x in table.columns)
+    if by_mole or any(map(_BY_MOLE.search, around)):
         raise table.error(
-            "has amounts that are not masses. Use a unit such as wt%, mg/kg or g/L, and no other numbers."
+            'has amounts that are not masses. Give each column a unit, as in "Na (mol/L)" or "Na2O (wt%)".'
         )
-    if len(units) > 1:
-        raise table.error("gives its amounts in different units. Put them all in one.")
+    try:
+        factors = to_one_unit(units)
+    except InputError as error:
+        raise table.error(str(error)) from None
     if unused := [header for header in table.columns if header not in (names, *headers)]:
         note(f"{table.name}: not used: {', '.join(unused)}.", file=table.name)
     amounts = {}
@@ -90,7 +97,7 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
         values, censoring = table.numbers(header, absent_is_zero=True)
         if (censoring > 0).any():
             raise table.error("is only a lower bound. Give an amount.", row=int(censoring.argmax()), column=header)
-        amounts[name] = values * (100 if table.has_percent_signs(header) else 1)
+        amounts[name] = values * factors[name] * (100 if table.has_percent_signs(header) else 1)
     wastes = {}
     for row, number in enumerate(table.rows):
         label = (str(table.text(names)[row]) if names else "") or f"row {number}"
@@ -123,7 +130,11 @@ def _material(name: str, parts: Mapping[str, float], total: float) -> Ingredient
         oxides.update({oxide: amount * share / total for oxide, share in oxides_from(part).items() if amount})
     if not oxides:
         raise InputError("leaves nothing in the glass. Give its oxides, or leave it out.")
-    return Ingredient(name, dict(oxides), ", ".join(f"{part} {amount:g}" for part, amount in parts.items() if amount))
+    return Ingredient(name, dict(oxides), _as_stated(parts))
+
+
+def _as_stated(parts: Mapping[str, float | str]) -> str:
+    return ", ".join(f"{part} {x}" if isinstance(x, str) else f"{part} {x:g}" for part, x in parts.items() if x)
 
 
 def _closed_total(total: float, remedy: str = "") -> float:

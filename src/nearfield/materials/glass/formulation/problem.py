@@ -135,4 +135,5 @@ def _domain_bounds(properties: list[Property]) -> list[Bound]:
     owners: dict[str, list[str]] = defaultdict(list)
     for bound, name in owned:
         owners[bound.name].append(name)
-    return [replace(bound, name=f"{bound.name} (domain of {', '.join(owners[bound.name])})") for bound, _ in owned]
+    whose = {name: "every model" if len(x) == len(properties) > 2 else ", ".join(x) for name, x in owners.items()}
+    return [replace(bound, name=f"{bound.name} (domain of {whose[bound.name]})") for bound, _ in owned]

@@ -1,0 +1,80 @@
+"""Conditions that the user fixes for every row, such as the temperature of a viscosity."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from nearfield.errors import InputError
+from nearfield.model.model import Model
+from nearfield.models.features import Feature
+from nearfield.tables import split_header
+from nearfield.tables.headers import header_key
+from nearfield.tables.units import is_convertible
+
+Conditions = Mapping[str, float | str]
+
+_WITH_UNIT = re.compile(r"([-+]?[\d.]+(?:[eE][-+]?\d+)?)\s*([^\d\s.].*)")
+_TEMPERATURE = ("t", "temp", "temperature")
+
+
+def condition_key(header: str) -> str:
+    return header_key(split_header(header)[0]).rstrip(".")
+
+
+def in_own_words(model: Model, conditions: Conditions) -> dict[str, float | str]:
+    """Return the conditions, with a temperature under the name that the model's table gave it."""
+    renamed = {}
+    for name, value in conditions.items():
+        if condition_key(name) in _TEMPERATURE and not model.reader.knows(name) and (feature := _temperature(model)):
+            own, unit = split_header(feature.name)[0], split_header(name)[1]
+            name = f"{own} ({unit})" if unit else own
+        renamed[name] = value
+    if len(set(map(condition_key, renamed))) < len(conditions):
+        raise InputError(f"The conditions {', '.join(conditions)} state one thing twice. Remove one.")
+    return renamed
+
+
+def as_cells(model: Model, conditions: Conditions) -> dict[str, Any]:
+    """Return each condition's header and cell. "1150 C" is a number under a header with a unit."""
+    cells = {}
+    for name, value in conditions.items():
+        feature = _feature(model, name)
+        if (feature and feature.kind == "fraction") or not model.reader.knows(name):
+            others = [feature.name for feature in _inputs(model)]
+            takes = f"It takes: {', '.join(others)}." if others else "It takes no conditions."
+            raise InputError(f'The model of {model.target.name} has no condition "{name}". {takes}')
+        is_number = feature is not None and feature.kind == "number"
+        stated = _WITH_UNIT.fullmatch(value.strip()) if isinstance(value, str) and is_number else None
+        cells |= {f"{split_header(name)[0]} ({stated[2]})": stated[1]} if stated else {name: value}
+    return cells
+
+
+def in_words(model: Model, conditions: Conditions) -> str:
+    """Return the conditions as they end a property's name. A bare number shows the unit in which it is taken."""
+    words = []
+    for name, value in conditions.items():
+        feature = _feature(model, name)
+        unit = split_header(name)[1] or (_unit(feature) if feature else "")
+        if isinstance(value, str):
+            words.append(value)
+        else:
+            words.append(f"{value:g} {unit}" if unit else f"{name} {value:g}")
+    return ", ".join(words)
+
+
+def _inputs(model: Model) -> list[Feature]:
+    return [feature for feature in model.space.features if feature.kind != "fraction"]
+
+
+def _temperature(model: Model) -> Feature | None:
+    """Return the model's temperature, if it has just one."""
+    found = [x for x in _inputs(model) if condition_key(x.name) in _TEMPERATURE or is_convertible(_unit(x), "K")]
+    return found[0] if len(found) == 1 else None
+
+
+def _unit(feature: Feature) -> str:
+    return feature.unit or split_header(feature.name)[1] or ""
+
+
+def _feature(model: Model, name: str) -> Feature | None:
+    return next((x for x in model.space.features if condition_key(x.name) == condition_key(name)), None)
