@@ -114,6 +114,8 @@ class Bentonite(Material):
     def explain(self, found: "Explanation", refits: list[Predictor], study: Study | None) -> Any:
         from nearfield.materials.clay.explain import explain_clay
 
+        # The refits serve only the comparison with the paper's trends, which a default study leaves out.
+        refits = refits if study is None or study.settings.paper else []
         return explain_clay(found, refits, study.details.versions if study else {})
 
     def study_sections(self, study: Study) -> list["Section"]:

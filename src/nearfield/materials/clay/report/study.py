@@ -79,7 +79,7 @@ def _screening(study: Study) -> Blocks:
     if found.counts["beyond"].any():
         fate = "They were dropped, as in the paper." if study.settings.paper else "They are flagged, and kept."
         counts.append(f"{fate} The curation log lists them.")
-    caption = "The skewness of each input. The paper asks for less than 10."
+    caption = "The skewness of each input. Under 10 is usual."
     return [
         " ".join(counts),
         Figure("skewness", caption, charts.skewness(found.skewness)),
@@ -113,7 +113,7 @@ def _randomness(tests: pd.DataFrame) -> str:
     tied = [f"those in {row.feature} go with {row.tied_to}" for row in tests.itertuples() if row.tied_to]
     if tied:
         return (
-            f"The paper assumes that gaps fall completely at random. Here they do not: {'; '.join(tied)}. "
+            f"The gaps do not fall at random: {'; '.join(tied)}. "
             "Rows with gaps differ from those that the imputer learnt from, so its values may be biased."
         )
     if tests["p"].isna().all():
