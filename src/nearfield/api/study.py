@@ -116,10 +116,10 @@ def _answer(material: str, questions: list[Question]) -> AnyStudy:
         studies[name] = study = _study(material, data, settings)
         if study.model.simulated:
             warn(SIMULATED)
-    for name, study in studies.items():
-        for warning in study.warnings:
-            shared = all(warning in other.warnings for other in studies.values())
-            warn(warning if shared else f"{name}: {warning}")
+    warnings = {name: study.warnings for name, study in studies.items()}
+    for warning in dict.fromkeys(text for own in warnings.values() for text in own):
+        names = [name for name, own in warnings.items() if warning in own]
+        warn(warning if len(names) == len(studies) else f"{', '.join(names)}: {warning}")
     return Studies(studies) if len(studies) > 1 else study
 
 

@@ -47,12 +47,22 @@ class _Commands(click.Group):
             formatter.write_dl(list(self._listed().items()))
 
 
+def _start_workers(words: list[str]) -> None:
+    """A study's workers load their libraries while this process loads its own, unless there may be no workers."""
+    chosen = any(word.startswith(("--jobs", "--scheduler", "--help")) for word in words)
+    if words[:1] in (["fit"], ["run"], ["demo"]) and not chosen:
+        from nearfield.parallel import start_workers
+
+        start_workers("nearfield.api.study")
+
+
 def main() -> None:
     """Run the command line, ending bad input and failed writes with a message instead of a traceback."""
     # Searching the libraries' objects for garbage, as they load and at exit, would slow every short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     show_messages()
+    _start_workers(sys.argv[1:])
     app = _Commands(
         "",
         "Models of nuclear-waste glass and bentonite barriers, from a table of experiments.",

@@ -37,9 +37,9 @@ def usual_law(header: str) -> Literal["vft", "arrhenius", "none"]:
     unit = split_header(header)[1] or ""
     if is_in_degrees(header):
         return "none"
-    if _VISCOSITY.search(header) or is_convertible(unit, "Pa s"):
+    if _VISCOSITY.search(header) or (unit and is_convertible(unit, "Pa s")):
         return "vft"
-    electrical = is_convertible(unit, "S/m") or is_convertible(unit, "ohm m")
+    electrical = unit and (is_convertible(unit, "S/m") or is_convertible(unit, "ohm m"))
     return "arrhenius" if electrical or _CONDUCTIVITY.search(header) else "none"
 
 
