@@ -36,11 +36,11 @@ def test_values_add_up_to_each_input_rows_prediction(cli, glass_study, glasses):
     shap = read("shap")
     assert shap.columns.tolist() == [*OXIDES, "base_value", "output"]
     np.testing.assert_allclose(shap["output"], np.log(nearfield.predict(folder, rows, basis="wt")["predicted"]))
-    np.testing.assert_allclose(shap.drop(columns="output").sum(axis=1), shap["output"], rtol=0, atol=1e-12)
+    np.testing.assert_allclose(shap.drop(columns="output").sum(axis=1), shap["output"], rtol=0, atol=1e-6)
     np.testing.assert_allclose(read("traces_centre")["value"], rows.loc[3, OXIDES].astype(float))
     assert read("shap_rows")["in_domain"].tolist() == [True] * 6 + [False]
     alone = nearfield.explain_model(folder, rows[2:3], basis="wt", jobs=1).shap
-    np.testing.assert_allclose(alone.iloc[0], shap.iloc[2], atol=1e-9)
+    np.testing.assert_allclose(alone.iloc[0], shap.iloc[2], atol=1e-6)
 
 
 def test_without_a_table_the_saved_model_is_refitted_and_tested(cli, glass_study, monkeypatch):

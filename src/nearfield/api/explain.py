@@ -9,7 +9,7 @@ import numpy as np
 from nearfield.api.predict import read_for_model
 from nearfield.errors import InputError
 from nearfield.explain import summary as words
-from nearfield.explain.effort import BRIEF
+from nearfield.explain.effort import BRIEF, BRIEF_FOR_SMALL_TABLES, SMALL_TABLE_ROWS
 from nearfield.explain.explanation import Choices, Explanation, Reference, Subjects, explain
 from nearfield.explain.refits import extrapolation, refit_on_folds
 from nearfield.explain.samples import varying
@@ -78,9 +78,11 @@ def explain_model(
 
 
 def explain_study(study: Study) -> Explanation:
-    """Explain a sample of a study's rows, with the refits that it has already made. Only `paper` spares no effort."""
+    """Explain a sample of a study's rows, with the refits that it has already made."""
     settings, model = study.settings, study.model
-    choices = Choices(seed=settings.seed, effort=BRIEF)
+    choices = Choices(
+        seed=settings.seed, effort=BRIEF if len(study.data) > SMALL_TABLE_ROWS else BRIEF_FOR_SMALL_TABLES
+    )
     if settings.paper:
         choices = Choices(find_material(model.domain).paper_reference, seed=settings.seed)
     count = int(np.clip(REPORT_VALUES // len(model.space.names), *REPORT_ROWS))

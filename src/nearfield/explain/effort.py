@@ -25,3 +25,5 @@ class Effort(NamedTuple):
 THOROUGH = Effort(32, 64, 1600, 20, 8, None, 48)
 # For a study's report, which must not take longer than its fits: about a sixth of the predictions.
 BRIEF = Effort(8, 16, 600, 10, 4, 15, 24)
+# In a small design each glass is the only one of its kind, so a few cannot stand for the rest.
+SMALL_TABLE_ROWS, BRIEF_FOR_SMALL_TABLES = 40, BRIEF._replace(background_rows=32, orders=64)

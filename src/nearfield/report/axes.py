@@ -62,8 +62,8 @@ def panel_x(log: bool) -> Any:
 
 
 def by_kind_of_axis(frame: pd.DataFrame, draw: Any, **properties: Any) -> Any:
-    """Return `draw(rows, log)` for the panels with a plain x axis, above that for those with a `log` one."""
-    return alt.vconcat(*(draw(rows, bool(log)) for log, rows in frame.groupby("log")), **properties)
+    """Return `draw(rows, log)` for the panels with a plain x axis, and again for those with a `log` one."""
+    return alt.vconcat(*(draw(rows, bool(log)) for log, rows in frame.groupby("log", sort=False)), **properties)
 
 
 def level_line(channel: str, value: float, colour: str = GREY) -> Any:

@@ -6,6 +6,8 @@ from functools import cache
 
 import vl_convert
 
+from nearfield.report.typography import with_shifted_digits
+
 
 @cache
 def can_draw() -> bool:
@@ -29,5 +31,8 @@ def vega_script() -> str:
 
 def draw(charts: dict[str, str], figure_format: str) -> dict[str, bytes]:
     if figure_format == "pdf":
-        return {name: vl_convert.vegalite_to_pdf(chart) for name, chart in charts.items()}
+        return {
+            name: vl_convert.svg_to_pdf(with_shifted_digits(vl_convert.vegalite_to_svg(chart)))
+            for name, chart in charts.items()
+        }
     return {name: vl_convert.vegalite_to_svg(chart).encode() for name, chart in charts.items()}

@@ -18,7 +18,7 @@ from nearfield.provenance import current_provenance
 from nearfield.report.drawing import can_draw, draw, vega_script
 from nearfield.report.record import made, record_table
 from nearfield.report.style import vega_lite
-from nearfield.report.typography import as_html
+from nearfield.report.typography import as_html, with_powers
 from nearfield.results import Result
 from nearfield.tables import write_csv
 
@@ -109,7 +109,7 @@ def write_page(page: Page, folder: Path, figure_format: str = "svg", script: Cal
         if isinstance(block, Listing):
             write_csv(block.frame, _file(folder / "tables", block.name, "csv"))
     templates = Environment(loader=PackageLoader("nearfield.report"), autoescape=True, trim_blocks=True)
-    templates.filters.update(prose=as_html, table=_table)
+    templates.filters.update(prose=lambda text: as_html(with_powers(text)), table=_table)
     html = templates.get_template("page.html").render(
         page=page, charts=charts, simulated=SIMULATED, most_rows=MOST_ROWS_SHOWN, bundle=script(), made=made()
     )

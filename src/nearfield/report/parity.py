@@ -9,6 +9,7 @@ import pandas as pd
 from nearfield.model.target import Target
 from nearfield.report.axes import axis_for, is_logarithmic, level_line, limit_lines
 from nearfield.report.style import BLUE, GREY, MOST_POINTS, ORANGE, RED, thinned
+from nearfield.report.typography import with_powers
 from nearfield.study.diagnostics import Parity
 
 # With fewer points, each can be seen, and colouring them by how they crowd would only distract.
@@ -62,7 +63,10 @@ def _panel(parity: Parity, target: Target, axis: dict[str, Any], limit: float | 
     )
     once, (low, high) = alt.Chart().transform_aggregate(rows="count()"), axis["scale"]["domain"]
     diagonal = once.mark_rule(color=GREY).encode(alt.XDatum(low), alt.YDatum(low), alt.X2Datum(high), alt.Y2Datum(high))
-    lines = [f"R² = {parity.r2:.3f}" + (", in logarithms" if is_logarithmic(target) else ""), f"RMSE = {parity.rmse}"]
+    lines = [
+        f"R² = {parity.r2:.3f}" + (", in logarithms" if is_logarithmic(target) else ""),
+        f"RMSE = {with_powers(parity.rmse)}",
+    ]
     scores = once.mark_text(align="left", baseline="top", fontSize=12, color="black", text=lines)
     layers = [diagonal, *limit_lines(limit, "xy"), dots, scores.encode(alt.XValue(8), alt.YValue(6))]
     return alt.layer(*layers, data=points)

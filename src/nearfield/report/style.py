@@ -29,7 +29,7 @@ _CONFIG = {
     "font": "Helvetica, Arial, sans-serif",
     "view": {"continuousWidth": 380, "continuousHeight": 260, "stroke": None},
     "axis": {"gridColor": "#eeeeee", "titleFontWeight": "normal", "titleFontSize": 12, "labelFontSize": 11},
-    "axisQuantitative": {"labelExpr": _tick_label(), "labelOverlap": "greedy", "labelSeparation": 4},
+    "axisQuantitative": {"labelExpr": _tick_label(), "labelOverlap": "greedy", "labelSeparation": 8},
     "legend": {"titleFontWeight": "normal", "labelFontSize": 11, "labelLimit": 260},
     "header": {"labelFontSize": 12, "labelFontWeight": "bold", "title": None},
     "title": {"fontSize": 12, "anchor": "start"},

@@ -1,6 +1,7 @@
 """Subscripts in formulas, superscripts in units, and settings as code: once, for every page and every figure."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -22,8 +23,10 @@ _RAISED = re.compile(r"(?:(?<=[/(])|(?<=\d ))([cdm]?m)([23])(?!\w)")
 _ION = re.compile(
     rf"(?<![\w.-])((?:{_ATOM})(?=\+)|(?:Cl|Br|I|F)(?=-(?!\d))|[A-Za-z]+(?:O[34]|EDTA))([+-])([2-4]?)(?![\w+-]|\.\w)"
 )
+_POWER = re.compile(r"(?<![\w.=])(\d+(?:\.\d+)?)e([-+]\d+)(?!\w|\.\w)")
+_INDEX = re.compile("(?P<lower>[₀-₉]+)|[⁰¹²³⁴-⁹⁺⁻]+")
 _CODE = re.compile(r"`([^`]+)`")
-_SUBSCRIPTS, _SUPERSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"), str.maketrans("234+-", "²³⁴⁺⁻")
+_SUBSCRIPTS, _SUPERSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"), str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 
 
 @lru_cache(maxsize=4096)
@@ -49,6 +52,29 @@ def as_html(text: str) -> Markup:
     pieces[::2] = [_with_indices(piece, "<sub>{}</sub>".format) for piece in pieces[::2]]
     pieces[1::2] = [f"<code>{piece}</code>" for piece in pieces[1::2]]
     return Markup("".join(pieces))
+
+
+def with_powers(text: str) -> str:
+    """Return a sentence with its powers of ten written out. Tables keep theirs, so that they can be copied.
+
+    >>> with_powers("from 2.8e-10 to 1e+06.")
+    'from 2.8×10⁻¹⁰ to 1×10⁶.'
+    """
+    return _POWER.sub(lambda number: f"{number[1]}×10{str(int(number[2])).translate(_SUPERSCRIPTS)}", text)
+
+
+def with_shifted_digits(svg: str) -> str:
+    """Return an SVG whose indices are plain digits, raised or lowered. The PDF's font lacks Unicode's own.
+
+    >>> with_shifted_digits('<text id="Na₂O">Na₂O</text>')
+    '<text id="Na₂O">Na<tspan baseline-shift="-20%" font-size="75%">2</tspan>O</text>'
+    """
+
+    def shifted(index: re.Match[str]) -> str:
+        shift = "-20%" if index["lower"] else "45%"
+        return f'<tspan baseline-shift="{shift}" font-size="75%">{unicodedata.normalize("NFKC", index[0])}</tspan>'
+
+    return re.sub(">[^<]+<", lambda text: _INDEX.sub(shifted, text[0]), svg)
 
 
 def _with_indices(text: str, lowered: Callable[[str], str]) -> str:

@@ -99,7 +99,11 @@ def curves(lines: pd.DataFrame, bars: pd.DataFrame, target: Target) -> Any:
     floor, room = lines["output"].min(), 0.3 * (np.ptp(lines["output"]) or 1.0)
     heights = bars["rows"] / bars.groupby("panel")["rows"].transform("max")
     bars = bars.assign(bottom=floor - room, top=floor - room * (1 - heights))[bars["rows"] > 0]
-    points = _real(pd.concat([lines, bars[bars["panel"].isin(lines["panel"])]]), ["output", "top", "bottom"], target)
+    points = _real(
+        pd.concat([lines, bars[bars["panel"].isin(lines["panel"])]], ignore_index=True),
+        ["output", "top", "bottom"],
+        target,
+    )
     axis = axis_for(points[["output", "bottom"]], is_logarithmic(target), 5)
     base = alt.Chart(width=WIDTH, height=HEIGHT).encode(color=_by_series(lines))
     methods = {"domain": ["partial dependence", "accumulated local effect"], "range": [[1, 0], [4, 3]]}
@@ -191,6 +195,9 @@ def _panels(layers: list[Any], frame: pd.DataFrame, title: str, across: Sequence
         chart = alt.layer(*across, *(layer.encode(x=panel_x(log)) for layer in layers), data=rows.drop(columns="log"))
         return chart.facet(_facet(rows), columns=COLUMNS, spacing=12).resolve_scale(x="independent")
 
+    # Within a decade, a plain axis serves as well, and lets the panel keep its place in the order.
+    x = frame["x"].where(frame["x"] > 0).groupby(frame["panel"].to_numpy())
+    frame = frame.assign(log=frame["log"] & (x.transform("max") > 10 * x.transform("min")))
     return by_kind_of_axis(frame, draw, title=title)
 
 

@@ -10,6 +10,7 @@ from nearfield.explain.explanation import CORRELATION, Explanation
 from nearfield.models.features import FeatureSpace
 from nearfield.report.axes import is_logarithmic
 from nearfield.report.style import MOST_POINTS, thinned
+from nearfield.report.typography import with_powers
 
 MOST_PANELS = 40
 DEPENDENCE_PANELS = 15
@@ -110,10 +111,10 @@ def waterfall_steps(found: Explanation, row: int) -> pd.DataFrame:
         ends, texts = target.natural(ends), [f"×{factor:.3g}" for factor in target.natural(sizes)]
     return pd.DataFrame(
         {
-            "step": ["reference", *steps, "prediction"],
+            "step": ["reference", *map(with_powers, steps), "prediction"],
             "start": [ends[0], *ends[:-1]],
             "end": ends,
-            "text": [f"{ends[0]:.4g}", *texts, f"{ends[-1]:.4g}"],
+            "text": [with_powers(text) for text in (f"{ends[0]:.4g}", *texts, f"{ends[-1]:.4g}")],
         }
     )
 

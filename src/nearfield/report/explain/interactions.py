@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from nearfield.explain.effort import BRIEF
+from nearfield.explain.effort import THOROUGH
 from nearfield.explain.explanation import Explanation
 from nearfield.explain.interactions import partner_columns
 from nearfield.report.axes import axis_for, level_line
@@ -27,7 +27,7 @@ def interaction_blocks(found: Explanation) -> Blocks:
     listing = Listing("interactions", caption, found.partners, folded=True)
     numeric = found.partners[found.partners["slope"] != "differs"].head(MOST_PANELS)
     # A brief explanation has too few rows to show a pair of slopes.
-    if numeric.empty or found.choices.effort == BRIEF:
+    if numeric.empty or found.choices.effort != THOROUGH:
         return [listing]
     panels = [_panel(found, *pair) for pair in zip(numeric["feature"], numeric["partner"], strict=True)]
     caption = (
