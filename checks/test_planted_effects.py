@@ -24,7 +24,7 @@ def test_glass(seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_clay(seed):
-    found = explain_study(nearfield.fit_clay(simulate_clay(seed).table, jobs=1))
+    found = nearfield.explain_model(nearfield.fit_clay(simulate_clay(seed).table, jobs=1).model, jobs=1)
     trends = against_paper(found.details.trends).set_index("feature")
     changes = found.details.trends.query("rows == 'all rows'").set_index("feature")["change"]
     for feature, sign in TRENDS.items():
