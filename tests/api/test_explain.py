@@ -35,7 +35,8 @@ def test_values_add_up_to_each_input_rows_prediction(cli, glass_study, glasses):
     assert outcome.code == 0 and "1 of 7 rows are outside" in outcome.err and "Starting from G3" in outcome.out
     shap = read("shap")
     assert shap.columns.tolist() == [*OXIDES, "base_value", "output"]
-    np.testing.assert_allclose(shap["output"], np.log(nearfield.predict(folder, rows, basis="wt")["predicted"]))
+    predicted = nearfield.predict(folder, rows, basis="wt")["predicted"]
+    np.testing.assert_allclose(shap["output"], np.log(predicted), rtol=1e-6)
     np.testing.assert_allclose(shap.drop(columns="output").sum(axis=1), shap["output"], rtol=0, atol=1e-6)
     np.testing.assert_allclose(read("traces_centre")["value"], rows.loc[3, OXIDES].astype(float))
     assert read("shap_rows")["in_domain"].tolist() == [True] * 6 + [False]

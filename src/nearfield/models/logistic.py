@@ -71,5 +71,6 @@ class LogisticMixture(ClassifierMixin, BaseEstimator):
 def _coefficients(design: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     # Two rows of zeros change no coefficient, and give a sample of a lopsided table both classes.
     design, outcomes = np.vstack([design, np.zeros((2, design.shape[1]))]), np.append(outcomes, [0, 1])
-    regression = LogisticRegression(C=PRIOR_SPREAD**2, fit_intercept=False, solver="newton-cholesky", tol=1e-8)
-    return regression.fit(design, outcomes).coef_[0]
+    # Scaling the columns sets the prior, whose own parameter has another name in each version of scikit-learn.
+    regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky", tol=1e-8)
+    return PRIOR_SPREAD * regression.fit(PRIOR_SPREAD * design, outcomes).coef_[0]
