@@ -115,6 +115,10 @@ def test_the_map_shows_the_passing_region_and_downloads(workbench, page):
     with page.expect_download() as traces:
         page.get_by_role("link", name="SVG").click()
     assert "simulated data" in traces.value.path().read_text(encoding="utf-8")
+    for link, column in zip(page.get_by_role("link", name=".xlsx").all(), ["rate verdict", "measured"], strict=True):
+        with page.expect_download() as table:
+            link.click()
+        assert pd.read_excel(table.value.path(), engine="openpyxl")[column].notna().all()
     press(page, "Map")
     expect(page.locator("#plot")).to_contain_text("meets all limits")
     page.get_by_label("Third axis").select_option("")
@@ -141,6 +145,7 @@ def test_the_same_screen_serves_clay(workbench, page):
     page.get_by_label("species", exact=True).select_option("I-")
     expect(page.get_by_label("charge", exact=True)).to_have_value("-1")
     press(page, "Map")
+    expect(page.get_by_label("species", exact=True).locator(":checked")).to_have_text("I⁻")
     expect(page.locator("#plot")).to_contain_text("Contours: De")
 
 

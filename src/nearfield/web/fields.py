@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from htmltools import Tag, TagChild, tags
+from htmltools import Tag, TagAttrs, TagChild, tags
 
 from nearfield.options import Option
 from nearfield.web.parts import Query, options
@@ -43,8 +43,12 @@ def field(option: Option, entries: Query, workspace: Workspace, choices: Iterabl
     return tags.div(tags.span(title, class_="title"), control, tags.small(in_labels(option.about.text)), class_="field")
 
 
+def _naming(option: Option, title: str) -> TagAttrs:
+    return {"name": option.name, "aria-label": title, "required": option.required}
+
+
 def _control(option: Option, title: str, texts: list[str], choices: list[str]) -> Tag:
-    named, text = {"name": option.name, "aria-label": title, "required": option.required}, "\n".join(texts)
+    named, text = _naming(option, title), "\n".join(texts)
     if option.kind == "flag":
         words = {"": "automatic"} if option.default is None else {"": "yes" if option.default else "no"}
         return tags.select(named, options(words | {x: x for x in _FLAGS if _FLAGS[x] != option.default}, text))
@@ -68,7 +72,7 @@ def _file_control(option: Option, title: str, texts: list[str], workspace: Works
         names = [*(["none"] if "none" in form else []), *limits, *workspace.models(), *built_in_models()]
     else:
         names = workspace.tables() if option.about.place == "table" else workspace.settings_files()
-    named = {"name": option.name, "aria-label": title, "required": option.required}
+    named = _naming(option, title)
     if form == "GLASSES":
         listed = tags.datalist(options(names), id=f"files-{option.name}")
         control = [tags.input(named, list=listed.attrs["id"], value="".join(texts)), listed]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
-from htmltools import Tag, TagChild, tags
+from htmltools import Tag, TagAttrs, TagChild, tags
 
 from nearfield.web.wording import figures, in_labels
 
@@ -54,7 +54,7 @@ def drop_zone(text: str) -> Tag:
 
 def table_view(frame: "pd.DataFrame", actions: Sequence[TagChild] = ()) -> Tag:
     """Return the table, with any `actions` at the start of each row."""
-    kinds = [{"class": "number" if kind.kind in "fiu" else None} for kind in frame.dtypes]
+    kinds: list[TagAttrs] = [{"class": "number" if kind.kind in "fiu" else None} for kind in frame.dtypes]
     heads = [tags.th(kind, str(name)) for kind, name in zip(kinds, frame.columns, strict=True)]
     rows = [
         tags.tr(

@@ -11,7 +11,7 @@ from inspect import isclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from htmltools import Tag, TagChild, tags
+from htmltools import Tag, TagAttrs, TagChild, tags
 from pydantic import BaseModel
 
 from nearfield.errors import InputError
@@ -26,7 +26,7 @@ FEW_FIELDS = 3
 def settings_form(model: type[BaseModel], content: Mapping[str, Any], keys: tuple[str, ...] = ()) -> Tag:
     """With `keys`, only those are offered besides what the file has."""
     fields = {key: x for key, x in model.model_fields.items() if not keys or key in keys or key in content}
-    shown, folded = [], []
+    shown, folded = list[Tag](), list[Tag]()
     for key in dict.fromkeys([*content, *fields]):
         known = fields.get(key)
         annotation = Annotated[known.annotation, None, *known.metadata] if known else Any
@@ -49,7 +49,8 @@ def _entry(key: str, node: Tag) -> Tag:
 
 def _node(annotation: Any, value: Any, key: str, default: Any = None) -> Tag:
     kinds = [kind for kind in _alternatives(annotation) if not isinstance(kind, Quantity)]
-    kind, origin = (kinds[0], get_origin(kinds[0])) if len(kinds) == 1 else (Any, None)
+    kind: Any = kinds[0] if len(kinds) == 1 else Any
+    origin = get_origin(kind)
     if isinstance(value, Mapping | None):
         if _is_section(kind):
             return settings_form(kind, value or {})
@@ -64,7 +65,7 @@ def _node(annotation: Any, value: Any, key: str, default: Any = None) -> Tag:
 
 
 def _leaf(annotation: Any, kind: Any, value: Any, key: str, default: Any) -> Tag:
-    named = {"aria-label": label_of(key)}
+    named: TagAttrs = {"aria-label": label_of(key)}
     if kind is bool or get_origin(kind) is Literal:
         words = {"true": "yes", "false": "no"} if kind is bool else {x: x for x in get_args(kind)}
         usual = words.get(_text(default), "") if isinstance(default, bool | str) else ""
@@ -147,7 +148,7 @@ def content_from(node: Mapping[str, Any], place: str = "") -> Any:
     if "list" in node:
         return [item for child in node["list"] if (item := content_from(child, place)) is not None] or None
     if "table" in node:
-        content = {}
+        content: dict[str, Any] = {}
         for key, child, is_typed in node["table"]:
             key, value = key.strip(), content_from(child, key)
             if is_typed and bool(key) != (value is not None):

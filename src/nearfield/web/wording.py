@@ -3,6 +3,8 @@
 import math
 import re
 
+from nearfield.report.typography import typeset
+
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -29,6 +31,15 @@ def readable(value: float) -> str:
     if not exponent:
         return mantissa
     return ("" if mantissa == "1" else f"{mantissa}×") + "10" + str(int(exponent)).translate(_RAISED)
+
+
+def readable_unit(unit: str) -> str:
+    """Return a unit with its powers raised.
+
+    >>> readable_unit("m2/s")
+    'm²/s'
+    """
+    return typeset(f"({unit})")[1:-1]
 
 
 def label_of(name: str) -> str:

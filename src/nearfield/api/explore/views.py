@@ -1,6 +1,7 @@
 """What several models say about one row: along each input, over two or three, and from the measurements nearby."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -75,14 +76,14 @@ def region(
     return RegionMap.of(specification, frame, spans, free, MAP_STEPS)
 
 
-def closest(specification: Specification, space: RowSpace, row: Row) -> list[tuple[dict[str, object], Row]]:
+def closest(specification: Specification, space: RowSpace, row: Row) -> list[tuple[dict[str, Any], Row]]:
     """Return the nearest measurements of each property: what was measured, and the row that it was measured on."""
     table, parts, found = space.table([row]), space.parts(row), []
     for criterion in specification.criteria:
         model = criterion.model
         for measurement in space.guide.closest(model, criterion.read(table).X, CLOSEST):
             other = space.row_of(model, measurement.features)
-            facts: dict[str, object] = {"property": criterion.name, "name": measurement.name}
+            facts: dict[str, Any] = {"property": criterion.name, "name": measurement.name}
             facts |= {"measured": measurement.value, "unit": model.target.unit, "remark": measurement.remark}
             if space.basis and parts:
                 differences = pd.Series({x: row[x] for x in parts}, dtype=float).sub(

@@ -13,7 +13,7 @@ from nearfield.report.typography import typeset
 from nearfield.web.explore.session import Exploration
 from nearfield.web.explore.trace_chart import row_height
 from nearfield.web.parts import notice, options, table_view, verdict_badge
-from nearfield.web.wording import figures, readable
+from nearfield.web.wording import figures, readable, readable_unit
 
 SLIDER_STEPS = 1000
 CONFIDENCES = (0.5, 0.75, 0.8, 0.9, 0.95, 0.99)
@@ -29,25 +29,27 @@ def inputs(shown: Exploration) -> TagList:
     if space.basis:
         bases = options({basis: f"{basis}%" for basis in space.guide.BASES}, space.basis)
         heading.append(tags.select(does("basis", label="Basis"), bases, class_="small"))
-    presets = [
-        tags.select(
-            does("preset", kind, label=kind),
-            options(named, space.preset_of(view.row, kind), f"Set the {kind}…"),
-            class_="wide",
-        )
-        for kind, named in space.presets().items()
-    ]
     absent = [name for name, x in space.controls.items() if name not in view.row and x.feature.kind == "fraction"]
     further = options({name: typeset(name) for name in sorted(absent)}, prompt="Add a component…")
     others = [name for name in view.row if name not in parts]
     return TagList(
         tags.header(tags.h2("Composition" if parts else "Inputs"), heading),
-        presets,
+        tags.div(presets(shown), id="presets"),
         [_input(shown, name, lockable=True) for name in parts],
         tags.select(does("include", label="Add a component"), further, class_="wide") if absent else None,
         tags.header(tags.h2("Conditions")) if parts and others else None,
         [_input(shown, name, lockable=False) for name in others],
     )
+
+
+def presets(shown: Exploration) -> list[Tag]:
+    space, lists = shown.space, []
+    for kind, named in space.presets().items():
+        names = options(
+            {name: typeset(name) for name in named}, space.preset_of(shown.view.row, kind), f"Set the {kind}…"
+        )
+        lists.append(tags.select(does("preset", kind, label=kind), names, class_="wide"))
+    return lists
 
 
 def _input(shown: Exploration, name: str, lockable: bool) -> Tag:
@@ -171,7 +173,7 @@ def _reading(criterion: Criterion, answer: pd.Series, verdict: str) -> Tag:
         tags.header(tags.h3(criterion.name, title=criterion.name), verdict_badge(verdict) if verdict else None),
         tags.div(
             tags.strong(readable(answer["predicted"]), class_="value"),
-            tags.span(typeset(criterion.model.target.unit), class_="unit"),
+            tags.span(readable_unit(criterion.model.target.unit), class_="unit"),
             tags.span(interval, class_="interval", title="Holds a new measurement with 90% probability"),
             class_="numbers",
         ),
@@ -200,7 +202,7 @@ def cautions(shown: Exploration) -> TagList:
 
 
 def nearest(
-    found: list[tuple[dict[str, object], Row]], changes: pd.DataFrame | None, shown: Exploration
+    found: list[tuple[dict[str, Any], Row]], changes: pd.DataFrame | None, shown: Exploration
 ) -> dict[str, TagChild]:
     """Return the line under each property's numbers: its pinned value, or else its closest measurement."""
     first = {facts["property"]: facts for facts, _ in reversed(found)}
@@ -210,14 +212,14 @@ def nearest(
     return {f"nearest-{number}": lines.get(x.name, "") for number, x in enumerate(shown.specification.criteria)}
 
 
-def closest_table(found: list[tuple[dict[str, object], Row]], shown: Exploration) -> pd.DataFrame:
+def closest_table(found: list[tuple[dict[str, Any], Row]], shown: Exploration) -> pd.DataFrame:
     parts, amounts = shown.view.parts, pd.DataFrame([row for _, row in found])
     amounts = amounts.reindex(columns=[name for name in shown.view.row if name in amounts or name in parts])
     amounts = amounts.fillna(dict.fromkeys(parts, 0.0)).round(dict.fromkeys(parts, 3))
     return pd.concat([pd.DataFrame([facts for facts, _ in found]), amounts], axis=1)
 
 
-def closest(found: list[tuple[dict[str, object], Row]], shown: Exploration) -> TagChild:
+def closest(found: list[tuple[dict[str, Any], Row]], shown: Exploration) -> TagChild:
     if not found:
         return tags.p("These models come with no measurements.", class_="quiet")
     buttons = [tags.button(does("go_to", row, label=f"Go to {facts['name']}"), "Go to") for facts, row in found]

@@ -127,8 +127,12 @@ def server(input: Inputs, session: Session, workspace: Workspace, query: Query) 
 
 
 def _changed(shown: Exploration, query: Query, action: str, arguments: list[Any]) -> dict[str, Any]:
+    said = ""
     try:
-        said = _begin(shown, query) if action == "begin" else shown.change(action, *arguments)
+        if action == "begin":
+            _begin(shown, query)
+        else:
+            said = shown.change(action, *arguments)
         html: dict[str, TagChild] = {"said": notice(said, "note") if said else ""}
         in_place = action in _IN_PLACE
     except InputError as error:
@@ -186,4 +190,4 @@ def _at_rest(shown: Exploration) -> dict[str, TagChild]:
         "comparison": None if changes is None else panels.comparison(changes),
         "closest": panels.closest(found, shown),
     }
-    return tables | panels.nearest(found, changes, shown)
+    return tables | {"presets": panels.presets(shown)} | panels.nearest(found, changes, shown)

@@ -11,7 +11,7 @@ from nearfield.api.explore.inputs import Control
 from nearfield.decide.criteria import Criterion
 from nearfield.report.style import BLUE, GREY, RED
 from nearfield.report.typography import typeset
-from nearfield.web.wording import readable
+from nearfield.web.wording import readable, readable_unit
 
 # In pixels.
 LEFT, GAP, TOP, BOTTOM, MARGIN = 54, 12, 22, 22, 9
@@ -77,7 +77,12 @@ def trace_chart(
         title = typeset(controls[name].name)
         marks["titles"].append({"x": (x.start + x.end) / 2, "y": TOP - 8, "text": title, "room": step - 4})
         marks["ticks"].append(
-            {"x": (x.start + x.end) / 2, "y": bottom + 14, "text": typeset(controls[name].unit), "align": "center"}
+            {
+                "x": (x.start + x.end) / 2,
+                "y": bottom + 14,
+                "text": readable_unit(controls[name].unit),
+                "align": "center",
+            }
         )
         if len(feature.levels) > MOST_LEVELS_NAMED:
             continue
