@@ -39,7 +39,8 @@ def amounts(page, names=OXIDES):
 
 
 def value(page, name):
-    return float(page.locator(f"[data-property='{name}'] .value").inner_text())
+    text = page.locator(f"[data-property='{name}'] .value").inner_text()
+    return float(text.replace("×10", "e").translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")))
 
 
 def test_a_glass_is_moved_judged_and_saved(workbench, page, cli, monkeypatch):
