@@ -43,3 +43,23 @@ def test_a_batch_that_misses_names_the_oxide_that_lacks_a_source():
     materials = {"additives": {"soda": "Na2CO3", "albite": "NaAlSi3O8"}}
     with pytest.raises(nearfield.InputError, match=r"Al2O3, for a target of 30"):
         nearfield.batch_sheet("SiO2=50,Al2O3=30,Na2O=20", materials, basis="wt")
+
+
+@pytest.mark.parametrize(
+    ("square", "product"),
+    [("(B2O3)²", "B2O3 x SiO2"), ("(B2O3)^2", "B2O3:SiO2"), ("(B2O3)2", "B2O3 × SiO2"), ("B2O3²", "B₂O₃·SiO₂")],
+)
+def test_terms_are_read_as_reports_print_them(tmp_path, square, product):
+    table = f"Model Term,Coefficient Estimate\nA,-2\nT₀,150\nSiO2,4000\nOthers,0\n{square},10000\n{product},-1000\n"
+    (tmp_path / "c.csv").write_text(table, encoding="utf-8")
+    description = {
+        "target": "viscosity",
+        "unit": "Pa s",
+        "transform": "Log10",
+        "amounts": "mass fraction",
+        "coefficients": str(tmp_path / "c.csv"),
+        "temperature": {"form": "VFT", "unit": "°C", "at": "1150 C"},
+        "ranges": {"SiO2": [0.4, 0.6], "B2O3": [0, 0.2], "Others": [0, 0.5]},
+    }
+    predicted = nearfield.predict(nearfield.import_model(description), GLASS, basis="wt")["predicted"][0]
+    assert predicted == pytest.approx(10 ** (-2 + (4000 * 0.52 + 10000 * 0.12**2 - 1000 * 0.12 * 0.52) / 1000))

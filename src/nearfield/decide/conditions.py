@@ -11,7 +11,7 @@ from nearfield.tables import split_header
 from nearfield.tables.headers import header_key
 from nearfield.tables.units import is_convertible
 
-Conditions = Mapping[str, float | str]
+FixedConditions = Mapping[str, float | str]
 
 _WITH_UNIT = re.compile(r"([-+]?[\d.]+(?:[eE][-+]?\d+)?)\s*([^\d\s.].*)")
 _TEMPERATURE = ("t", "temp", "temperature")
@@ -21,7 +21,7 @@ def condition_key(header: str) -> str:
     return header_key(split_header(header)[0]).rstrip(".")
 
 
-def in_own_words(model: Model, conditions: Conditions) -> dict[str, float | str]:
+def in_own_words(model: Model, conditions: FixedConditions) -> dict[str, float | str]:
     """Return the conditions, with a temperature under the name that the model's table gave it."""
     renamed = {}
     for name, value in conditions.items():
@@ -34,7 +34,7 @@ def in_own_words(model: Model, conditions: Conditions) -> dict[str, float | str]
     return renamed
 
 
-def as_cells(model: Model, conditions: Conditions) -> dict[str, Any]:
+def as_cells(model: Model, conditions: FixedConditions) -> dict[str, Any]:
     """Return each condition's header and cell. "1150 C" is a number under a header with a unit."""
     cells = {}
     for name, value in conditions.items():
@@ -49,7 +49,7 @@ def as_cells(model: Model, conditions: Conditions) -> dict[str, Any]:
     return cells
 
 
-def in_words(model: Model, conditions: Conditions) -> str:
+def in_words(model: Model, conditions: FixedConditions) -> str:
     """Return the conditions as they end a property's name. A bare number shows the unit in which it is taken."""
     words = []
     for name, value in conditions.items():

@@ -90,12 +90,11 @@ class Polytope:
 
     def reach(self, shares: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return how many times its direction each mixture can move, and the position of the wall that stops it."""
-        closing, clearance = -self._walls @ directions.T, np.maximum(self._walls @ shares.T, 1e-300)
-        # A wall that a mixture runs along closes by no more than rounding, and must not stop it.
-        stops = ((closing - TOLERANCE) / clearance).argmax(axis=0), np.arange(len(shares))
-        return np.where(closing[stops] > TOLERANCE, clearance[stops] / np.maximum(closing[stops], TOLERANCE), 0), stops[
-            0
-        ]
+        rates = directions @ self._walls.T
+        lengths = np.maximum(shares @ self._walls.T, 0) / np.maximum(-rates, TOLERANCE)
+        lengths[rates > -TOLERANCE] = np.inf
+        walls = lengths.argmin(axis=1)
+        return np.nan_to_num(lengths[np.arange(len(walls)), walls], posinf=0), walls
 
     def towards_corners(self, shares: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
         """Move each mixture to a wall, then along it to the next, and so on. Return each stage; the last is corners."""

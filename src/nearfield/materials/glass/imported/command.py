@@ -8,7 +8,8 @@ import numpy as np
 
 from nearfield.errors import InputError
 from nearfield.files import output_file
-from nearfield.materials.glass.imported.file import Publication, published_model
+from nearfield.materials.glass.imported.description import Publication
+from nearfield.materials.glass.imported.file import published_model
 from nearfield.materials.saved import save_model
 from nearfield.model.model import Model
 from nearfield.model.recheck import CHECKED_ROWS
