@@ -23,7 +23,7 @@ from nearfield.notices import command, report_progress, warn
 from nearfield.options import About, Figures, GivenBasis, Jobs, NewFolder, Seed, Sheet, TableSource
 from nearfield.parallel import workers
 from nearfield.study.identity import row_labels
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 from nearfield.study.settings import Settings
 from nearfield.tables import Table, read_toml
 

@@ -25,7 +25,7 @@ from nearfield.study.candidates import MEANINGS
 from nearfield.study.diagnostics import diagnose
 from nearfield.study.outcomes import OutcomeStudy
 from nearfield.study.questions import Question
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 from nearfield.study.settings import Settings
 from nearfield.study.several import Studies, TargetIndex
 from nearfield.tables import Table, write_csv

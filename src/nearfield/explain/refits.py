@@ -13,7 +13,7 @@ from nearfield.models.fitting import errors
 from nearfield.parallel import run_tasks
 from nearfield.study.cross_validation import fit_fold
 from nearfield.study.response import FEWEST_ROWS
-from nearfield.study.run import split
+from nearfield.study.split import split
 from nearfield.validation.extremes import extreme_splits
 
 MOST_REFITTED_ROWS = 2000

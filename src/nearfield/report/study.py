@@ -12,7 +12,7 @@ from nearfield.report.parity import bias_chart, parity_caption, parity_chart, re
 from nearfield.report.table_read import curation_blocks, read_blocks
 from nearfield.study.candidates import MEANINGS
 from nearfield.study.diagnostics import Diagnostics
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 
 HOW_GOOD, WHAT_MATTERS = "How good it is", "What matters"
 _LEFT_OUT = {"sources": "source", "samples": "sample", "clusters": "family of similar rows"}

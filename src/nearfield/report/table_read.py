@@ -4,7 +4,7 @@ import pandas as pd
 
 from nearfield.report.page import Blocks, Listing
 from nearfield.study.outcomes import OutcomeStudy
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 
 
 def read_blocks(study: Study | OutcomeStudy, with_notes: bool = True) -> Blocks:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from nearfield.model.dataset import Dataset
 from nearfield.study.mixture_fits import mixture_of
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 from nearfield.study.sentences import size
 from nearfield.validation.lack_of_fit import lack_of_fit
 from nearfield.validation.scores import bias_by_band, covered, point_density, scores

@@ -19,7 +19,7 @@ from nearfield.parallel import run_tasks
 from nearfield.results import Result
 from nearfield.study.account import column_table
 from nearfield.study.cross_validation import fit_fold, fold_distances, gather
-from nearfield.study.sentences import row_warnings
+from nearfield.study.sentences import extent, newcomer, row_warnings, source_warnings
 from nearfield.study.settings import Settings
 from nearfield.study.split import GroupKind, group_table, split
 from nearfield.validation.applicability import Applicability
@@ -47,10 +47,11 @@ class OutcomeStudy(Result):
     def summary(self) -> list[str]:
         scores, name, yes = self.scores.set_index("model"), self.data.target.name, int((self.data.y > 0).sum())
         best, constant = scores.loc[self.model.name], scores.loc["constant"]
-        unseen = "sources" if self.evidence.by_source else "groups of similar rows"
+        measured = extent(self.data, self.evidence.groups, self.kind, self.settings.SAMPLES)
+        unseen = newcomer(self.kind, self.settings.SAMPLES)
         sentences = [
-            f"From {len(self.data):,} rows, {name} is called rightly {best['right']:.0%} of the time, for {unseen} "
-            f"that the model had not seen, against {constant['right']:.0%} for guessing the commoner outcome.",
+            f"From {measured}, {name} is called rightly {best['right']:.0%} of the time, for {unseen}, "
+            f"against {constant['right']:.0%} for guessing the commoner outcome.",
             f"It is yes in {yes:,} rows, and the model gives its {self.data.target.unit}. The Brier score is "
             f"{best['brier']:.3f}, against {constant['brier']:.3f} for the overall rate; 0 would be perfect.",
         ]
@@ -62,7 +63,8 @@ class OutcomeStudy(Result):
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.data.warnings, *row_warnings(self.data)]
+        sources = [] if self.evidence.by_source else source_warnings(self.evidence.groups, self.kind, self.settings)
+        return [*self.data.warnings, *sources, *row_warnings(self.data)]
 
     @property
     def values(self) -> dict[str, Any]:

@@ -1,9 +1,7 @@
 """The study itself: validate a plan's candidates, choose one, and make it a model with intervals and a domain."""
 
 import copy
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,17 +15,14 @@ from nearfield.model.predictor import Predictor, with_members
 from nearfield.models.fitting import Folds, errors, grouped_folds
 from nearfield.models.mixture import MixtureModel
 from nearfield.parallel import run_tasks
-from nearfield.results import Result
 from nearfield.study import sentences
-from nearfield.study.account import basis_of, column_table
 from nearfield.study.cross_validation import HeldOut, fit_fold, fold_distances, gather
-from nearfield.study.mixture_fits import mixture_tables
 from nearfield.study.pass_fail import pass_fail
 from nearfield.study.plan import Plan
+from nearfield.study.result import Study as Study
 from nearfield.study.scale import lowest_prediction
 from nearfield.study.settings import Settings
-from nearfield.study.split import MATRIX_FOLDS, GroupKind, group_table
-from nearfield.study.split import split as split
+from nearfield.study.split import MATRIX_FOLDS, split
 from nearfield.study.weighing import unweighed, weigh
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.extremes import for_extrapolation
@@ -35,70 +30,6 @@ from nearfield.validation.lack_of_fit import pooled_sd
 from nearfield.validation.neighbours import Neighbours
 from nearfield.validation.scores import beats_constant, constant_predictions, covered, scores
 from nearfield.validation.splits import MOST_MATRIX_SAMPLES
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Study(Result):
-    """A finished study. `model` is the chosen one, and `scores` has a row for it and for every model beside it.
-
-    The `folds` hold out groups of this `kind`.
-    `fitted` holds every model fitted on all rows, and `fold_predictors` the chosen one as fitted for each fold.
-    `held_out` holds every model's predictions on those folds, and `bounds` the chosen one's 90% intervals.
-    `pass_fail` has the error rates at the study's limit, if it has one. `details` are the material's own.
-    """
-
-    settings: Any
-    plan: Plan
-    data: Dataset
-    model: Model
-    evidence: Evidence
-    scores: pd.DataFrame
-    kind: GroupKind
-    folds: Folds
-    fitted: dict[str, Predictor]
-    fold_predictors: list[Predictor]
-    held_out: dict[str, np.ndarray]
-    bounds: np.ndarray
-    pass_fail: pd.DataFrame | None
-    details: Any = None
-
-    @property
-    def summary(self) -> list[str]:
-        return sentences.summary(self)
-
-    @property
-    def warnings(self) -> list[str]:
-        return sentences.warnings(self)
-
-    @property
-    def values(self) -> dict[str, Any]:
-        return {
-            "domain": self.model.domain,
-            "simulated": self.model.simulated,
-            "target": vars(self.data.target),
-            "features": self.data.space.names,
-            "rows": len(self.data),
-            "held_out": self.kind,
-            "basis": basis_of(self.data),
-            "best_model": self.model.name,
-            "beats_constant": self.evidence.beats_constant,
-            "noise_floor": self.evidence.noise if self.evidence.noise_freedom else None,
-            "scores": self.scores.to_dict("records"),
-            "warnings": self.warnings,
-        }
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        read = {"columns": column_table(self.data), "groups": group_table(self.data, self.evidence.groups, self.kind)}
-        return {"models": self.scores, "curation": self.data.log()} | read | self.mixture_tables
-
-    @cached_property
-    def mixture_tables(self) -> dict[str, pd.DataFrame]:
-        return mixture_tables(self.data, self.fitted)
-
-    @property
-    def shown_tables(self) -> list[pd.DataFrame]:
-        return [self.scores[["model", "weight", "mae", "rmse", "r2", "coverage"]].dropna(axis="columns", how="all")]
 
 
 def validate(material: str, plan: Plan, settings: Settings) -> Study:
@@ -150,7 +81,7 @@ def validate(material: str, plan: Plan, settings: Settings) -> Study:
     misfits = gross_misfits(np.column_stack([errors(data.y, x, data.censoring) for x in held_out.values()]))
     data = plan.data.noting("flagged", np.where(misfits, MISFIT, ""), "Check it against your records.")
     rates = None if settings.limit is None else pass_fail(data, folds, held_out[best], settings.limit)
-    return Study(
+    study = Study(
         settings,
         plan,
         data,
@@ -165,6 +96,7 @@ def validate(material: str, plan: Plan, settings: Settings) -> Study:
         bounds[best],
         rates,
     )
+    return replace(study, sentences=sentences.summary(study), warnings=sentences.warnings(study))
 
 
 def _matrix_folds(plan: Plan, settings: Settings) -> int | None:

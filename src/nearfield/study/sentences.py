@@ -1,6 +1,6 @@
 """A study's result in plain sentences, for the terminal and the top of the report."""
 
-from typing import TYPE_CHECKING
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,13 +8,16 @@ import pandas as pd
 from nearfield.model.dataset import Dataset
 from nearfield.model.target import Target
 from nearfield.study.candidates import MEANINGS
+from nearfield.study.result import Study
+from nearfield.study.settings import Settings
+from nearfield.study.split import GroupKind
 from nearfield.validation.scores import covered, falls_short
 from nearfield.validation.splits import materials
 
-if TYPE_CHECKING:
-    from nearfield.study.run import Study
-
 FEW_SOURCES = 10
+# A plain "log" could be either, so it gets no factor.
+_STATED_LOGARITHM = re.compile(r"(?<![A-Za-z])(?:[Ll]og_?10|(?P<ln>ln)(?![a-z]))")
+MOST_DECADES = 10
 _FATES = {
     "dropped": "dropped",
     "flagged": "flagged as suspect and kept",
@@ -23,7 +26,7 @@ _FATES = {
 }
 
 
-def summary(study: "Study") -> list[str]:
+def summary(study: Study) -> list[str]:
     """Say how good the model is, how far a measurement may lie from it, and what it is."""
     target, evidence, scores = study.data.target, study.evidence, study.scores.set_index("model")
     best, constant = scores.loc[study.model.name], scores.loc["constant"]
@@ -34,9 +37,10 @@ def summary(study: "Study") -> list[str]:
             "this one. Check that the responses have not slipped against their rows, and that no feature is missing."
         )
     scale = "" if target.transform == "none" else ", on a logarithmic scale"
+    measured = extent(study.data, evidence.groups, study.kind, study.settings.SAMPLES)
     sentences += [
-        f"From {_extent(study)}, {target.name} is predicted to within {size(target, best['mae'])}, on average, "
-        f"for {_newcomer(study)}.",
+        f"From {measured}, {target.name} is predicted to within {size(target, best['mae'])}, on average, "
+        f"for {newcomer(study.kind, study.settings.SAMPLES)}.",
         f"Taking the table's median instead would miss by {size(target, constant['mae'])}. "
         f"R² is {best['r2']:.2f}{scale}.",
         _intervals(target, best),
@@ -53,18 +57,9 @@ def summary(study: "Study") -> list[str]:
     return sentences
 
 
-def warnings(study: "Study") -> list[str]:
+def warnings(study: Study) -> list[str]:
     data, groups = study.data, study.evidence.groups
-    found, sources = list(data.warnings), len(np.unique(groups))
-    if study.kind != "sources":
-        remedy = "" if study.settings.group else " If a column tells sources apart, name it with `group`."
-        found.append(
-            f"With fewer than three sources, the scores and intervals know nothing of other laboratories.{remedy}"
-        )
-    elif sources < FEW_SOURCES:
-        found.append(
-            f"Only {sources} sources show how laboratories differ, so the intervals are widened to allow for that."
-        )
+    found = [*data.warnings, *source_warnings(groups, study.kind, study.settings)]
     if "folds" in study.settings.model_fields_set and len(study.folds) < study.settings.folds:
         found.append(f"There are only {len(study.folds)} {study.kind} to hold out, and so as many folds.")
     tested = ~np.isnan(study.bounds[0])
@@ -75,6 +70,15 @@ def warnings(study: "Study") -> list[str]:
             "explains. Treat them as too narrow."
         )
     return found + row_warnings(data)
+
+
+def source_warnings(groups: np.ndarray, kind: GroupKind, settings: Settings) -> list[str]:
+    if kind != "sources":
+        remedy = "" if settings.group else " If a column tells sources apart, name it with `group`."
+        return [f"With fewer than three sources, the scores and intervals know nothing of other laboratories.{remedy}"]
+    if (sources := len(np.unique(groups))) < FEW_SOURCES:
+        return [f"Only {sources} sources show how laboratories differ, so the intervals are widened to allow for that."]
+    return []
 
 
 def row_warnings(data: Dataset) -> list[str]:
@@ -94,7 +98,11 @@ def size(target: Target, error: float) -> str:
 
     >>> size(Target("Tg", "°C"), 12.34), size(Target("rate", "g/m2/d", "log10"), 0.3), size(Target("y", "", "ln"), 0.03)
     ('12.3 °C', 'a factor of 2.0', '3.0%')
+    >>> size(Target("log10_visc"), 0.2), size(Target("rate", "ln g/m2"), 0.1), size(Target("Ln2O3"), 0.2)
+    ('0.2 (a factor of 1.6)', '0.1 (11%)', '0.2')
     """
+    if target.transform == "none" and (stated := _STATED_LOGARITHM.search(target.title)) and error < MOST_DECADES:
+        return f"{error:.3g} ({size(Target('', transform='ln' if stated['ln'] else 'log10'), error)})"
     if target.transform == "none":
         return f"{error:,.0f} {target.unit}".strip() if 1e3 <= error < 1e6 else f"{error:.3g} {target.unit}".strip()
     factor = float(target.natural(np.array(error)))
@@ -103,23 +111,23 @@ def size(target: Target, error: float) -> str:
     return f"a factor of {factor:.1f}" if factor < 10 else f"a factor of {factor:.3g}"
 
 
-def _extent(study: "Study") -> str:
-    data, groups = study.data, len(np.unique(study.evidence.groups))
-    rows, noun = len(data), study.settings.SAMPLES
+def extent(data: Dataset, groups: np.ndarray, kind: GroupKind, noun: str) -> str:
+    """Return how much was measured, as in "240 measurements on 60 glasses"."""
+    rows, count = len(data), len(np.unique(groups))
     samples = materials(data.space, data.X).max() + 1 if data.space.columns("fraction") else None
-    samples = groups if study.kind == "samples" else samples
+    samples = count if kind == "samples" else samples
     text = f"{rows:,} measurements" + (f" on {samples:,} {noun}" if samples else "")
     text = f"{rows:,} {noun}" if samples == rows else text
-    return f"{text} of {groups} sources" if study.kind == "sources" else text
+    return f"{text} of {count} sources" if kind == "sources" else text
 
 
-def _newcomer(study: "Study") -> str:
-    noun = study.settings.SAMPLES
+def newcomer(kind: GroupKind, noun: str) -> str:
+    """Return what a score on folds of this kind holds for."""
     return {
         "sources": "a new laboratory",
         "samples": f"new {noun} of the same kind, measured the same way",
         "clusters": f"a new family of {noun}, measured the same way",
-    }[study.kind]
+    }[kind]
 
 
 def _intervals(target: Target, scores: pd.Series) -> str:
@@ -131,16 +139,18 @@ def _intervals(target: Target, scores: pd.Series) -> str:
     )
 
 
-def _noise(study: "Study", rmse: float) -> str:
+def _noise(study: Study, rmse: float) -> str:
     target, noise, freedom = study.data.target, study.evidence.noise, study.evidence.noise_freedom
     text = f"Its root mean square error is {size(target, rmse)}."
     if not freedom:
         return f"{text} The table has no replicates, so the noise floor is unknown."
     repeats = f"{freedom:,} repeated measurements" if freedom > 1 else "a single repeated measurement"
+    if noise >= rmse:
+        return f"{text} Replicates scatter as much or more, by {size(target, noise)}, judging by {repeats}."
     return f"{text} The noise floor, which no model can beat, is {size(target, noise)}, judging by {repeats}."
 
 
-def _described(study: "Study") -> str:
+def _described(study: Study) -> str:
     name, weights = study.model.name, getattr(study.model.predictor.estimator, "weights_", None)
     if weights is None:
         return f"{name} ({MEANINGS[name]})" if name in MEANINGS else name
