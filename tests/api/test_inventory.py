@@ -145,6 +145,33 @@ def test_the_numbers_do_not_depend_on_the_batches(monkeypatch):
     assert_allclose(barrier(file, samples=6).samples, whole, rtol=1e-6)
 
 
+def test_the_samples_are_the_same_over_two_processes_as_in_one(monkeypatch):
+    file = iodine(GLASS | {"rate_range": ["1e-4 g/m2/d", "1e-2 g/m2/d"]})
+    monkeypatch.setattr("nearfield.transport.barrier.whole_inventory.BATCH", 3)
+    one, two = (barrier(file, samples=6, jobs=jobs) for jobs in (1, 2))
+    assert one.samples["I-129 peak (mol/yr)"].nunique() == 6
+    for name in ("samples", "release", "ranking"):
+        pd.testing.assert_frame_equal(one.tables[name], two.tables[name], check_exact=True)
+
+
+@pytest.mark.parametrize("solubility", ["2e-9 mol/kg", "2 nmol/kgw", "2e-9 mol/kg H2O", "2 nM"])
+def test_a_solubility_may_be_molal_and_a_fraction_in_percent(solubility):
+    file = iodine(elements={"I": element(solubility=solubility, instant_release="5 %")})
+    table = export(file).set_index("parameter")["value"]
+    assert_allclose(table[["I solubility", "I instant release"]].tolist(), [2e-9, 0.05])
+
+
+def test_an_inventory_table_s_further_columns_are_accounted_for(tmp_path):
+    table, file = tmp_path / "inventory.csv", iodine(inventory=str(tmp_path / "inventory.csv"))
+    table.write_text("nuclide,amount (mol),IRF (%),Half-life (a)\nI-129,2,5,1.6e7\n", encoding="utf-8")
+    said = str(barrier(file).notices)
+    assert "instant_release" in said
+    assert "[half_lives]" in said
+    table.write_text("nuclide,at 1000 y (Bq),at 0 y (Bq)\nI-129,1.6e9,1.7e9\n", encoding="utf-8")
+    with pytest.raises(InputError, match="both give the inventory"):
+        barrier(file)
+
+
 def test_a_cell_s_De_and_Kd_are_sampled_together(tmp_path):
     simulated = simulate_cells()[1]
     source = simulated.settings["source"] | {"concentration_sd": "0.2 mmol/L"}
@@ -179,6 +206,8 @@ def test_an_inventory_table_is_read_as_people_write_it(tmp_path, text):
         ({"inventory": {"I-129": 3}}, "not an amount"),
         ({"inventory": {"I-131": "1 mol"}}, "nothing to follow"),
         ({"inventory": {"I-129": "1 mol", "I-129_range": ["2 mol", "3 mol"]}}, "with I-129 inside it"),
+        ({"inventory": {"I-129": "400 kg"}}, "more than the 365.25 kg of glass"),
+        ({"elements": {"I": element(accessible_porosity=0.9)}}, "above the total porosity, 0.418"),
         ({"dose_factors": {"Cs-135": "1e-9 Sv/Bq"}}, "lacks I-129"),
         ({"source": {"failure": "2e6 yr"}}, "fails after the period"),
         ({"source": {"glass": GLASS | {"pH": 9}}}, "not corrected for pH"),

@@ -22,6 +22,8 @@ from nearfield.transport.saved_fit import load_fit
 
 # Where the clay holds this many times what all its pores can, the choice of porosity moves α by under 1%.
 STRONG_SORPTION = 100
+# kg/m³. No bentonite's grains are denser, so this bounds the porosity where the file states none.
+DENSEST_GRAINS = 3000
 
 
 def total_porosity(site: Site) -> float:
@@ -187,10 +189,11 @@ class BufferSampler:
         if isinstance(section, Site):
             self._say(f"The accessible porosity is the buffer's, as stated: {section.buffer.accessible_porosity:g}.")
             return self.parameters.of(section.buffer, "accessible_porosity", "buffer")
-        total = self.site.buffer.total_porosity
-        if total and (section.accessible_porosity or 0) > total + 0.005:
+        buffer = self.site.buffer
+        if (section.accessible_porosity or 0) > 1.005 - buffer.dry_density / (buffer.grain_density or DENSEST_GRAINS):
             raise InputError(
-                f"[{self.section}]: accessible_porosity is above the total porosity, {total:.3f}. Lower it."
+                f"[{self.section}]: accessible_porosity is above the total porosity, {total_porosity(self.site):.3f}. "
+                "Lower it: it is a share of the clay's whole volume, not of its pores."
             )
         return self.parameters.of(section, "accessible_porosity", self.element or "", self.element)
 

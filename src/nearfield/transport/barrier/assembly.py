@@ -92,7 +92,9 @@ def _followed_amounts(
     given = file.inventory if isinstance(file.inventory, dict) else parameters.locate(file.inventory)
     amounts: dict[str, np.ndarray] = {}
     short_lived, stable = [], []
-    for name, interval in read_inventory(given, half_lives).items():
+    inventory = read_inventory(given, half_lives)
+    _check_mass(file, inventory)
+    for name, interval in inventory.items():
         nuclide = find_nuclide(name)
         if not interval.upper:
             continue
@@ -114,6 +116,15 @@ def _followed_amounts(
     if not amounts:
         raise InputError("The inventory has nothing to follow. It needs a nuclide that lives a year or more.")
     return amounts
+
+
+def _check_mass(file: Repository, inventory: dict[str, Interval]) -> None:
+    mass = sum(moles.value * find_nuclide(name).molar_mass for name, moles in inventory.items())
+    if file.source.glass and mass > file.source.glass.mass:
+        raise InputError(
+            f"The inventory weighs {mass:,.4g} kg, more than the {file.source.glass.mass:g} kg of glass that hold it. "
+            "Check its units, and that both are for one canister."
+        )
 
 
 def _check_elements(file: Repository, chain: Chain, given: list[str], parameters: BarrierInputs) -> None:

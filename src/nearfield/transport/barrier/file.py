@@ -1,6 +1,7 @@
 """The barrier file, for one nuclide or for a whole inventory."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -12,14 +13,20 @@ from nearfield.transport.barrier.nuclides import find_element, find_nuclide
 from nearfield.transport.barrier.ranges import Ranged
 from nearfield.transport.clay_body import YEAR, Body, Density, Diffusivity, Duration, Porosity, Surroundings
 
-Fraction = Annotated[float, Field(ge=0, le=1)]
+Fraction = Annotated[float, Quantity(""), Field(ge=0, le=1)]
 Water = Annotated[float, Quantity("m^3"), Field(ge=0)]
 Acceptable = Literal["other species", "other conditions", "outside domain"]
 Accepted = Annotated[list[Acceptable], BeforeValidator(lambda words: [words] if isinstance(words, str) else words)]
-Solubility = Annotated[
-    Concentration | None,
-    BeforeValidator(lambda text: None if str(text).casefold() in ("unlimited", "none") else text),
-]
+
+
+def _per_litre(solubility: object) -> str | None:
+    """Geochemical codes give a solubility per kilogram of water, which is taken as a litre."""
+    if str(solubility).casefold() in ("unlimited", "none"):
+        return None
+    return re.sub(r"(?i)/ ?kg ?(w|water|H2O)?$", "/L", str(solubility))
+
+
+Solubility = Annotated[Concentration | None, BeforeValidator(_per_litre)]
 
 
 class Buffer(Body, Ranged):

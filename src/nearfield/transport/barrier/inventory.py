@@ -21,6 +21,11 @@ AGREEMENT = 0.15
 _NUCLIDE_HEADERS = re.compile(r"(radio)?(nuclide|isotope)s?( name)?", re.IGNORECASE)
 _ENDS = {"lower": r"\b(lower|low|min|minimum|p0?5)\b", "upper": r"\b(upper|high|max|maximum|p95)\b"}
 _NO_AMOUNT = re.compile(r"\b(sd|error|uncertainty|sigma|molar|atomic|specific)\b", re.IGNORECASE)
+# Columns that would change the release, and where the barrier file takes each.
+_IN_THE_FILE = {
+    r"half.?li[fv]e|t ?(1/2|½)": "Half-lives are those of ICRP Publication 107, unless [half_lives] replaces them.",
+    r"\birf\b|instant": "Give that as instant_release under [elements.X].",
+}
 _PER_PACKAGE = re.compile(r"\s*(/|per )\s*(canister|package|container)\b", re.IGNORECASE)
 
 
@@ -116,7 +121,7 @@ def _read_rows(table: Table, moles: Callable[[str, Nuclide], float]) -> dict[str
 def _amount_columns(table: Table, names: str) -> dict[str, tuple[str, list[str]]]:
     """Return each column of amounts, with its role and its cells as texts with their units."""
     units = table.find("unit") or table.find("units")
-    amounts, unused = {}, []
+    amounts, unused, by_unit = {}, [], dict[tuple[str, str], str]()
     for column in (column for column in table.columns if column not in (names, units)):
         role = next((end for end, words in _ENDS.items() if re.search(words, column.replace("_", " "), re.I)), "value")
         bare, unit = split_header(column)
@@ -131,15 +136,31 @@ def _amount_columns(table: Table, names: str) -> dict[str, tuple[str, list[str]]
             texts = [text and f"{text} {each}" for text, each in zip(texts, table.text(units), strict=True)]
         if any(map(_is_amount, texts)) and not _NO_AMOUNT.search(bare):
             amounts[column] = (role, texts)
+            # Two in one unit are other times or other wastes, however well they agree.
+            if unit and (first := by_unit.setdefault((role, unit), column)) != column:
+                raise table.error(f'and "{first}" both give the inventory. Keep the one at time zero.', column=column)
         elif role != "value":
             raise table.error("states no unit of amount. Put one in its header, as in (mol).", column=column)
         else:
             unused.append(column)
     if not amounts:
-        raise table.error('has no column of amounts. Head one with its unit, as in "amount (mol)" or "activity (Bq)".')
-    if unused:
-        note(f"{table.name}: not used: {', '.join(unused)}.", file=table.name)
+        raise table.error(
+            'has no column of amounts. Head one with its unit, as in "amount (mol)" or "activity (Bq)". '
+            "Amounts are for the whole canister, and not per tonne or per litre."
+        )
+    _list_unused(table, unused)
     return amounts
+
+
+def _list_unused(table: Table, columns: list[str]) -> None:
+    others = []
+    for column in columns:
+        if remedy := next((text for words, text in _IN_THE_FILE.items() if re.search(words, column, re.I)), None):
+            warn(f'{table.name}: "{column}" is not used. {remedy}', file=table.name, column=column)
+        else:
+            others.append(column)
+    if others:
+        note(f"{table.name}: not used: {', '.join(others)}.", file=table.name)
 
 
 def _is_amount(text: str) -> bool:
