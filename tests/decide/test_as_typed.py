@@ -15,7 +15,12 @@ def judged(limit=VISCOSITY, table=GLASS, **keys):
 
 @pytest.mark.parametrize(
     ("conditions", "name"),
-    [({"T": 1150}, "1150 °C"), ({"Temp.": "1150 C"}, "1150 C"), ({"T (K)": 1423.15}, "1423.15 K")],
+    [
+        ({"T": 1150}, "1150 °C"),
+        ({"t": "1150"}, "1150 °C"),
+        ({"Temp.": "1150 C"}, "1150 C"),
+        ({"T (K)": 1423.15}, "1423.15 K"),
+    ],
 )
 def test_a_temperature_goes_by_any_of_its_names(conditions, name):
     expected = nearfield.predict("sciglass:viscosity", GLASS.assign(temperature=1150), basis="wt")["predicted"][0]

@@ -20,7 +20,7 @@ def test_moles_and_capitals_are_not_taken_for_masses_and_compounds(tmp_path, tex
 
 
 def test_an_analysis_may_mix_molarities_and_masses(tmp_path):
-    (tmp_path / "w.csv").write_text("tank,Na (M),Al (mg/L),SO4 (mmol/L),TOC (g/L)\nA,5.6,8094,80,2\n")
+    (tmp_path / "w.csv").write_text("tank,Na_M,Al (mg/L),SO4 mmol/L,TOC (g/L)\nA,5.6,8094,80,2\n")
     typed = {"Na": "5.6 M", "Al": "8094 mg/L", "SO4": "<80 mM", "TOC": "2 g/L", "NO3": "2 mol/L"}
     grams = {"Na2O": 2.8 * 61.979, "Al2O3": 0.15 * 101.96, "SO3": 0.08 * 80.06}
     expected = {oxide: mass / sum(grams.values()) for oxide, mass in grams.items()}

@@ -13,7 +13,8 @@ from nearfield.tables.units import is_convertible
 
 FixedConditions = Mapping[str, float | str]
 
-_WITH_UNIT = re.compile(r"([-+]?[\d.]+(?:[eE][-+]?\d+)?)\s*([^\d\s.].*)")
+_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
+_WITH_UNIT = re.compile(rf"({_NUMBER})\s*([^\d\s.].*)")
 _TEMPERATURE = ("t", "temp", "temperature")
 
 
@@ -55,10 +56,11 @@ def in_words(model: Model, conditions: FixedConditions) -> str:
     for name, value in conditions.items():
         feature = _feature(model, name)
         unit = split_header(name)[1] or (_unit(feature) if feature else "")
-        if isinstance(value, str):
-            words.append(value)
+        text = value.strip() if isinstance(value, str) else f"{value:g}"
+        if not re.fullmatch(_NUMBER, text):
+            words.append(text)
         else:
-            words.append(f"{value:g} {unit}" if unit else f"{name} {value:g}")
+            words.append(f"{text} {unit}" if unit else f"{name} {text}")
     return ", ".join(words)
 
 

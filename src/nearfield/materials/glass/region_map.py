@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nearfield.decide.criteria import Specification
+from nearfield.decide.limits import is_probability
 from nearfield.decide.maps import RegionMap
 from nearfield.decide.proposals import Allowed, as_range
 from nearfield.errors import InputError
@@ -64,7 +65,8 @@ class GlassMap(Result):
         for criterion in found.specification.criteria:
             frame = judgement.assessed[criterion.name]
             values, unit = frame["predicted"][frame["in_domain"]], criterion.model.target.unit
-            span = f"{values.min():.4g} to {values.max():.4g} {unit}".strip()
+            span = f"{values.min():.4g} to {values.max():.4g}"
+            span = f"a probability of {span}" if is_probability(criterion.model.target) else f"{span} {unit}".strip()
             inside = f"{span}, over the {frame['in_domain'].mean():.0%} of the map that is in its domain"
             if values.empty:
                 inside = f"the whole map is outside its domain, mostly with the note: {frame['note'].mode()[0]}"

@@ -50,5 +50,5 @@ def _grams_per_litre(name: str, unit: str) -> float:
         return float(convert(1, unit, "g/L"))
     raise InputError(
         f"gives {name} in {unit}. Give all amounts as shares by mass, such as wt% and mg/kg, "
-        "or all per volume, such as mol/L and mg/L."
+        "or all per volume, such as mol/L and mg/L. Leave out whatever is no amount of substance."
     )

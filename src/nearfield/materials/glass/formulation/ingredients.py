@@ -15,6 +15,7 @@ from nearfield.notices import note
 from nearfield.tables import Table, split_header
 from nearfield.tables.units import is_convertible
 
+_WITH_CONCENTRATION = re.compile(r"(\S+)[ _](m?M|(?:m?mol|[mµμu]?g)/m?[Ll])")
 _BY_MOLE = re.compile(r"(?i:\bm?mol(e|es|ar|arity)?\b)|[(\[]m?M[)\]]")
 
 
@@ -74,10 +75,12 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
     texts = [x for x in table.columns if not (table.is_numeric(x) or names_an_amount(x))]
     names = next(iter(texts), None) if names_an_amount(first) and table.is_numeric(first) else first
     headers = [x for x in table.columns if x not in (names, *texts) and not is_total(x)]
-    units = {_substance(header): split_header(header)[1] for header in headers}
+    units = dict(map(_substance_and_unit, headers))
     # With wastes in columns, their names may hold the unit.
     around = [] if any(units.values()) else [*table.titles, first, *table.text(first)]
-    by_mole = any(stated_basis(x) == "mol" and not is_convertible(split_header(x)[1] or "", "M") for x in table.columns)
+    by_mole = any(
+        stated_basis(x) == "mol" and not is_convertible(_substance_and_unit(x)[1] or "", "M") for x in table.columns
+    )
     if by_mole or any(map(_BY_MOLE.search, around)):
         raise table.error(
             'has amounts that are not masses. Give each column a unit, as in "Na (mol/L)" or "Na2O (wt%)".'
@@ -90,7 +93,7 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
         note(f"{table.name}: not used: {', '.join(unused)}.", file=table.name)
     amounts = {}
     for header in headers:
-        name = _substance(header)
+        name = _substance_and_unit(header)[0]
         if name in amounts:
             raise table.error(f"gives {name} a second time. Remove one of the two columns.", column=header)
         # A detection limit counts in full: for a limit on the glass, that is the safe side.
@@ -111,15 +114,19 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
 
 def names_an_amount(header: str) -> bool:
     try:
-        oxides_from(_substance(header))
+        oxides_from(_substance_and_unit(header)[0])
     except InputError:
         return False
     return True
 
 
-def _substance(header: str) -> str:
+def _substance_and_unit(header: str) -> tuple[str, str | None]:
     name, unit = split_header(header)
-    return name if unit else component(header) or header
+    if unit:
+        return name, unit
+    if bare := _WITH_CONCENTRATION.fullmatch(header):
+        return bare[1], bare[2]
+    return component(header) or header, None
 
 
 def _material(name: str, parts: Mapping[str, float], total: float) -> Ingredient:
