@@ -1,7 +1,7 @@
 """A property against temperature, and the temperature at which it takes a value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from nearfield.errors import InputError
 from nearfield.files import RESULTS, output_folder
+from nearfield.materials.glass.curve_result import TemperatureCurves
 from nearfield.materials.glass.temperature import TEMPERATURE, celsius_from, temperature_column, temperature_feature
 from nearfield.materials.saved import ModelArgument, load_model, model_path
 from nearfield.model.model import Model
@@ -16,7 +17,6 @@ from nearfield.model.reader import Rows
 from nearfield.notices import command, note, warn
 from nearfield.options import About, GivenBasis, Level, OutFolder, Sheet, TableArgument
 from nearfield.parallel import workers
-from nearfield.results import Result
 from nearfield.study.identity import row_labels
 from nearfield.study.questions import without
 from nearfield.study.settings import Settings
@@ -26,35 +26,6 @@ from nearfield.tables.cells import is_number
 MOST_GLASSES = 2000
 # In kelvin: the spacing of the curve's points, and how far it runs past the measured temperatures.
 STEP, BEYOND = 10, 100
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class TemperatureCurves(Result):
-    """`curves` has a row per glass and temperature, and `temperatures` one per glass and value asked for."""
-
-    title: str
-    logarithmic: bool
-    level: float
-    simulated: bool
-    curves: pd.DataFrame
-    temperatures: pd.DataFrame
-
-    @property
-    def summary(self) -> list[str]:
-        low, high = self.curves[TEMPERATURE].agg(["min", "max"])
-        return [f"{self.title} from {low:g} to {high:g} °C, with {self.level:.0%} intervals for a new measurement."]
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return (
-            {"temperatures": self.temperatures, "curves": self.curves}
-            if len(self.temperatures)
-            else {"curves": self.curves}
-        )
-
-    @property
-    def piped_table(self) -> pd.DataFrame:
-        return self.shown_tables[0]
 
 
 @command

@@ -1,17 +1,13 @@
 """The figures of glass: vapour hydration tests, and curves against temperature."""
 
-from typing import TYPE_CHECKING
-
 import altair as alt
 import pandas as pd
 
+from nearfield.materials.glass.curve_result import TemperatureCurves
 from nearfield.materials.glass.temperature import TEMPERATURE
 from nearfield.report.axes import axis_for
 from nearfield.report.page import Blocks, Figure, Listing, Page, Section, warnings_of
 from nearfield.report.style import COLOURS
-
-if TYPE_CHECKING:
-    from nearfield.materials.glass.curves import TemperatureCurves
 
 MOST_CURVES = 8
 
@@ -44,7 +40,7 @@ def vht_sections(series: pd.DataFrame) -> list[Section]:
     return [Section("Tests of several durations", blocks)]
 
 
-def curves_page(result: "TemperatureCurves") -> Page:
+def curves_page(result: TemperatureCurves) -> Page:
     drawn = result.curves[result.curves["glass"].isin(result.curves["glass"].unique()[:MOST_CURVES])]
     points = drawn.rename(columns={TEMPERATURE: "T"}).drop(columns="note")
     x, y = (
