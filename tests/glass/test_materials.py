@@ -10,10 +10,11 @@ from nearfield.tables import read_table
     [
         ("Tank contents, mol/L\n\nbatch,Na,Al,K\nA,5,0.4,0.1\n", "not masses"),
         ("analyte,tank A (M)\nNa,5\nAl,0.4\nK,0.1\n", "not masses"),
+        ("batch,Na,Al,K\nA,120,9,3\nB,n/a,9,3\n", "row 3.*main part"),
         ("batch,Na,Al,CS\nA,5,0.4,0.1\n", "Write the element as Cs"),
     ],
 )
-def test_moles_and_capitals_are_not_taken_for_masses_and_compounds(tmp_path, text, message):
+def test_a_table_of_wastes_that_would_be_misread_stops(tmp_path, text, message):
     (tmp_path / "w.csv").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=message):
         read_wastes(read_table(tmp_path / "w.csv", known=names_an_amount))
@@ -44,3 +45,8 @@ def test_an_analysis_may_mix_molarities_and_masses(tmp_path):
 def test_an_analysis_in_units_that_do_not_combine_stops(analysis, message):
     with pytest.raises(InputError, match=message):
         read_waste(analysis)
+
+
+def test_an_empty_cell_of_a_minor_element_is_none(tmp_path):
+    (tmp_path / "w.csv").write_text("batch,Na,Al,K\nA,120,9,3\nB,120,9,\n")
+    assert set(read_wastes(read_table(tmp_path / "w.csv", known=names_an_amount))["B"].oxides) == {"Na2O", "Al2O3"}

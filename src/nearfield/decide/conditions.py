@@ -37,7 +37,7 @@ def in_own_words(model: Model, conditions: FixedConditions) -> dict[str, float |
 
 def as_cells(model: Model, conditions: FixedConditions) -> dict[str, Any]:
     """Return each condition's header and cell. "1150 C" is a number under a header with a unit."""
-    cells = {}
+    cells: dict[str, Any] = {}
     for name, value in conditions.items():
         feature = _feature(model, name)
         if (feature and feature.kind == "fraction") or not model.reader.knows(name):

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from nearfield.errors import InputError
 from nearfield.materials.glass.composition import TOTAL_TOLERANCE
 from nearfield.materials.glass.formulation.analysis import as_masses, to_one_unit
@@ -15,6 +17,8 @@ from nearfield.notices import note
 from nearfield.tables import Table, split_header
 from nearfield.tables.units import is_convertible
 
+# Of the mass of the elements that stay in the glass. An empty cell counts as none only in a column below this.
+MAIN_SHARE = 0.1
 _WITH_CONCENTRATION = re.compile(r"(\S+)[ _](m?M|(?:m?mol|[mµμu]?g)/m?[Ll])")
 _BY_MOLE = re.compile(r"(?i:\bm?mol(e|es|ar|arity)?\b)|[(\[]m?M[)\]]")
 
@@ -101,6 +105,7 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
         if (censoring > 0).any():
             raise table.error("is only a lower bound. Give an amount.", row=int(censoring.argmax()), column=header)
         amounts[name] = values * factors[name] * (100 if table.has_percent_signs(header) else 1)
+    _check_main_parts(table, headers, amounts)
     wastes = {}
     for row, number in enumerate(table.rows):
         label = (str(table.text(names)[row]) if names else "") or f"row {number}"
@@ -110,6 +115,18 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
             raise table.error(str(error), row=row) from None
         wastes[f"{label} (row {number})" if label in wastes else label] = waste
     return wastes
+
+
+def _check_main_parts(table: Table, headers: list[str], amounts: dict[str, np.ndarray]) -> None:
+    """An analysis by element has no total that would show that a main element is missing."""
+    if not all(names_an_amount(name) and _is_element_or_anion(name) for name in amounts):
+        return
+    kept = {name: values for name, values in amounts.items() if oxides_from(name)}
+    total = sum(kept.values())
+    for header, name in zip(headers, amounts, strict=True):
+        gaps = [row for row, text in enumerate(table.text(header)) if not re.search(r"\d", text)]
+        if gaps and name in kept and (kept[name] > MAIN_SHARE * total).any():
+            raise table.error("is a main part of other wastes. Give an amount, or 0.", row=gaps[0], column=header)
 
 
 def names_an_amount(header: str) -> bool:
