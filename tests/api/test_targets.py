@@ -140,3 +140,10 @@ def test_raw_leachates_become_normalised_releases(glasses):
 def test_a_setting_that_would_go_unused_stops(glasses, setting):
     with pytest.raises(InputError, match=f"`{next(iter(setting))}` needs"):
         nearfield.fit_glass(glasses, "rate", **QUICK, **setting)
+
+
+def test_the_sheet_of_compositions_is_found_beside_sheets_of_results(campaign, viscosity, tmp_path):
+    oxides = campaign[:3][["glass", *OXIDES]].assign(**{"Temp (K)": 1373.15})
+    melts = pd.DataFrame({"glass": ["G0", "G1"], "temperature (°C)": 1100, "viscosity": [3.0, 4.0]})
+    predicted = nearfield.predict(viscosity, workbook(tmp_path / "book.xlsx", Melts=melts, Oxides=oxides), basis="wt")
+    np.testing.assert_allclose(np.log10(predicted["predicted"]), log_viscosity(oxides, 1100), atol=0.05)

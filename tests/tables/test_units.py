@@ -103,3 +103,8 @@ def test_split_header(header, parts):
 def test_units_that_only_look_convertible(unit, to):
     with pytest.raises(InputError, match=unit):
         convert(1, unit, to)
+
+
+@pytest.mark.parametrize("text", ["10^4 yr", "10⁴ yr", "1·10^4 yr", "10 000 yr"])
+def test_a_large_number_as_it_is_typed(text):
+    assert quantity(text, "yr") == pytest.approx(1e4)

@@ -22,7 +22,8 @@ from nearfield.study.account import short_account
 from nearfield.study.identity import marked_simulated
 from nearfield.study.outcomes import OutcomeStudy, validate_outcomes
 from nearfield.study.questions import Question, refuse_shared_units
-from nearfield.study.run import Study, validate
+from nearfield.study.result import Study
+from nearfield.study.run import validate
 from nearfield.study.settings import Settings, names_a_file
 from nearfield.study.several import Studies
 from nearfield.tables import read_toml

@@ -24,7 +24,7 @@ from nearfield.study.model_knowledge import ModelKnowledge
 from nearfield.study.plan import Plan, default_plan, holdout_plan
 from nearfield.study.questions import Question, one_per_target
 from nearfield.study.response import Response
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 from nearfield.study.settings import Settings
 from nearfield.study.start import needs_start, with_start
 from nearfield.tables import Table

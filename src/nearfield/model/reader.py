@@ -1,5 +1,6 @@
 """How the columns of a table become a feature matrix, at prediction as at fitting."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import Protocol
@@ -17,6 +18,7 @@ from nearfield.tables.units import is_known_unit, same_unit
 MOST_LEVELS = 100
 DECADES_FOR_LOG = 3
 UNSEEN_LEVEL = -1.0
+_TEMPERATURE = re.compile(r"T|(?i:temp\.?|temperature)")
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class ColumnReader:
         columns = []
         for position, feature in enumerate(self.space.features):
             source = as_typed if feature.kind == "category" else table
-            column = source.find(feature.name) or source.column(split_header(feature.name)[0])
+            column = _column_of(source, feature.name)
             columns.append(column)
             if feature.kind == "category":
                 X[:, position] = _level_codes(source.text(column), feature.levels)
@@ -77,6 +79,14 @@ class ColumnReader:
             X[:, position] = _in_unit_of(feature.name, numbers.values, table, column)
             changed[numbers.censoring != 0] = f"the bound in {column} is taken as its value"
         return Rows(X, changed=changed, columns=columns)
+
+
+def _column_of(table: Table, feature: str) -> str:
+    """T, Temp and Temperature are one quantity."""
+    name = split_header(feature)[0]
+    temperatures = [column for column in table.columns if _TEMPERATURE.fullmatch(split_header(column)[0])]
+    alike = temperatures[0] if _TEMPERATURE.fullmatch(name) and len(temperatures) == 1 else None
+    return table.find(feature) or table.find(name) or alike or table.column(name)
 
 
 def _in_unit_of(feature: str, values: np.ndarray, table: Table, column: str) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The figures of a release through a buffer."""
 
 from collections.abc import Callable
+from typing import Any
 
 import altair as alt
 import pandas as pd

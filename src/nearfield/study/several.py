@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from nearfield.model.model import Model
 from nearfield.results import Result
 from nearfield.study.outcomes import OutcomeStudy
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 
 
 class TargetIndex(BaseModel):

@@ -13,7 +13,7 @@ from nearfield.tables.cells import plain, read_number
 from nearfield.tables.unit_names import AMBIGUOUS, DEFINITIONS, PHRASES, SHARE_KINDS, SHARES, WHOLE, meanings
 
 _SCALE = re.compile(r"[×x*]? ?(?:(?:10\^|10(?=-)|1?[eE])\(?([+-]?\d+)\)?)[ *·×]*")
-_QUANTITY = re.compile(r"([+-]?[\d.]+(?:[eE][+-]?\d+| ?[×x*] ?10\^[+-]?\d+)?|10\^[+-]?\d+) ?([^\d,.].*|1/.+)?")
+_QUANTITY = re.compile(r"(10\^[+-]?\d+|[+-]?[\d.]+(?:[eE][+-]?\d+| ?[×x*·] ?10\^[+-]?\d+)?) ?([^\d,.].*|1/.+)?")
 _WORD = re.compile(r"([^\W\d]+)")
 _MOST_WORDS = 8
 _RATIO_KINDS = {"[mass]": "mass", "[substance]": "moles", "[length] ** 3": "volume"}
@@ -137,10 +137,11 @@ def quantity(text: str | float, to: str) -> float:
     >>> quantity("2 km", "m")
     2000.0
     """
-    match = _QUANTITY.fullmatch(plain(str(text)))
+    match = _QUANTITY.fullmatch(re.sub(r"(?<=\d) (?=\d{3}\b)", "", plain(str(text))))
+    usual = {"K": "°C", "s": "d"}.get(to, to)
     reading = read_number(match[1]) if match else None
     if match is None or reading is None or np.isnan(reading.value):
-        raise InputError(f'"{text}" is not a number with a unit. Write it like "1.5 {to}", with a decimal point.')
+        raise InputError(f'"{text}" is not a number with a unit. Write it like "1.5 {usual}", with a decimal point.')
     if match[2] is None and not _readings(to)[0].unit.dimensionless:
-        raise InputError(f'{text} has no unit. Write it like "{text} {to}", with the unit that you mean.')
+        raise InputError(f'{text} has no unit. Write it like "{text} {usual}", with the unit that you mean.')
     return float(convert(reading.value, match[2] or "", to))

@@ -20,6 +20,9 @@ from nearfield.tables.table import Table, quoted
 
 _FORMATS = {".xlsx": xlsx, ".xlsm": xlsx, ".xls": xls, ".ods": ods}
 
+# A sheet of results may have a known header or two, such as the temperature. The sheet of inputs has more.
+MANY_HEADERS = 3
+
 
 def read_workbook(path: Path, sheet: str | None, known: Known) -> Table:
     """Return the table on the named sheet, or on the only sheet that could be meant."""
@@ -139,7 +142,8 @@ def _cell(cell: Any) -> object:
 
 def _choose(path: Path, grids: dict[str, list[list]], known: Known) -> str:
     tables = [name for name, grid in grids.items() if _holds_table(grid)] or list(grids)
-    recognised = [name for name in tables if _is_recognised(grids[name], known)] or tables
+    recognised = [name for name in tables if _is_recognised(grids[name], known, MANY_HEADERS)]
+    recognised = recognised or [name for name in tables if _is_recognised(grids[name], known, 1)] or tables
     if len(recognised) != 1:
         raise error_at(path, f"any of the sheets {quoted(recognised)} could be meant. Name one with `sheet`.")
     if len(tables) > 1:
@@ -152,5 +156,5 @@ def _holds_table(grid: list[list]) -> bool:
     return len(rows) > 1 and any(is_number(cell) for row in rows for cell in row)
 
 
-def _is_recognised(grid: list[list], known: Known) -> bool:
-    return any(count_known(row, known) for row in grid[:SEARCHED_ROWS]) or is_transposed(grid, known)
+def _is_recognised(grid: list[list], known: Known, fewest: int) -> bool:
+    return any(count_known(row, known) >= fewest for row in grid[:SEARCHED_ROWS]) or is_transposed(grid, known)

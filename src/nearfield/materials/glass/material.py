@@ -33,7 +33,7 @@ from nearfield.parallel import run_tasks
 from nearfield.study.cross_validation import fit_fold, gather
 from nearfield.study.plan import PAPER_MODELS, Plan
 from nearfield.study.questions import Question
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 from nearfield.study.settings import Settings
 from nearfield.tables import Table
 

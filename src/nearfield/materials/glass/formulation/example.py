@@ -11,7 +11,7 @@ from nearfield.materials.saved import save_model
 from nearfield.model.storage import FILE_NAME
 from nearfield.notices import report_progress
 from nearfield.results import Result
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 
 FILES = ("formulate.toml", "wastes.csv", "invented_sulfate.toml", "invented_sulfate.csv")
 
