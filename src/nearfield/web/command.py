@@ -29,6 +29,8 @@ def open_workbench(folder: Path, port: int, no_browser: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         # Messages and saved commands then name each file as it is called in the folder.
         os.chdir(folder)
+        # Threaded linear algebra crawls while a fit has the cores.
+        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
         _serve(listener, browser=not no_browser)
 
 

@@ -23,7 +23,6 @@ Stage = Literal["running", "finished", "failed", "cancelled", "interrupted"]
 # A running command touches its record several times a second, unless a library holds it up.
 SECONDS_OF_SILENCE = 120
 OUTPUTS = ("out file", "out folder", "new folder")
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def form_options(words: str) -> list[Option]:
@@ -114,7 +113,7 @@ def _folder_name(words: str, typed: Typed) -> str:
 
 def _see_through(run: Run, folder: Path) -> None:
     # Python must not import from the folder, whose files may be anybody's.
-    environment = ONE_THREAD | dict(os.environ) | {"PYTHONSAFEPATH": "1"}
+    environment = dict(os.environ) | {"PYTHONSAFEPATH": "1"}
     command = [sys.executable, "-m", "nearfield.web.worker", str(run.record)]
     with (run.record / "log.txt").open("xb") as log:
         subprocess.run(
@@ -124,7 +123,7 @@ def _see_through(run: Run, folder: Path) -> None:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            start_new_session=True,
+            process_group=0,  # Ctrl+C then stops the workbench alone.
         )
     if run.state["stage"] == "running":
         run.tell("interrupted")

@@ -102,10 +102,11 @@ class RowSpace:
             if name in self.controls and (value != 0 or feature.kind != "fraction" or model.evidence is not None):
                 row[name] = None if np.isnan(value) else feature.levels[int(value)] if feature.levels else value
         if self.basis:
-            parts = {name: row[name] for name in self.parts(row)}
-            total = sum(parts.values())  # type: ignore[arg-type]
-            table = read_table(pd.DataFrame([parts]) * 100 / total)
-            row |= self.guide.mixture(table, _basis_of(model), self.basis)[0]
+            amounts = pd.Series({name: row[name] for name in self.parts(row)}, dtype=float)
+            amounts *= 100 / amounts.sum()
+            row |= amounts.to_dict()
+            if _basis_of(model) != self.basis:
+                row |= self.guide.mixture(read_table(amounts.to_frame().T), _basis_of(model), self.basis)[0]
         return row
 
     def completed(self, row: Row, parts: Collection[str] = ()) -> Row:

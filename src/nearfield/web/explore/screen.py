@@ -18,7 +18,7 @@ from nearfield.errors import InputError
 from nearfield.report.region_map import map_specification
 from nearfield.tables import xlsx_bytes
 from nearfield.web.drawing import draw
-from nearfield.web.explore import panels
+from nearfield.web.explore import answers, controls
 from nearfield.web.explore.session import Exploration
 from nearfield.web.explore.trace_chart import trace_chart
 from nearfield.web.parts import Query, notice, options
@@ -123,7 +123,7 @@ def server(input: Inputs, session: Session, workspace: Workspace, query: Query) 
 
     @render.download_link(filename="closest.xlsx")
     def closest_table() -> Iterator[bytes]:
-        yield xlsx_bytes(panels.closest_table(views.closest(shown.specification, shown.space, shown.view.row), shown))
+        yield xlsx_bytes(answers.closest_table(views.closest(shown.specification, shown.space, shown.view.row), shown))
 
 
 def _changed(shown: Exploration, query: Query, action: str, arguments: list[Any]) -> dict[str, Any]:
@@ -138,13 +138,13 @@ def _changed(shown: Exploration, query: Query, action: str, arguments: list[Any]
     except InputError as error:
         html, in_place = {"said": notice(str(error), "error")}, action == "move"
     if not in_place:
-        html["toolbar"] = panels.toolbar(shown)
+        html["toolbar"] = controls.toolbar(shown)
     if shown.is_empty:
         return {"html": html, "empty": True}
     if not in_place:
-        html |= {"inputs": panels.inputs(shown), "properties": panels.properties(shown)}
-        html |= {"map-choices": panels.map_choices(shown), "cautions": panels.cautions(shown)}
-    return {"html": html | panels.readings(shown), "values": panels.values(shown), "plot": shown.view.plot}
+        html |= {"inputs": controls.inputs(shown), "properties": controls.properties(shown)}
+        html |= {"map-choices": controls.map_choices(shown), "cautions": answers.cautions(shown)}
+    return {"html": html | answers.readings(shown), "values": controls.values(shown), "plot": shown.view.plot}
 
 
 def _begin(shown: Exploration, query: Mapping[str, list[str]]) -> None:
@@ -166,8 +166,8 @@ def _chart(shown: Exploration, width: float, titled: bool = False) -> dict[str, 
     if view.plot == "map":
         contoured = next((x for x in criteria if x.name == view.contoured), criteria[0])
         return map_specification(views.region(*question), contoured)
-    controls = {name: shown.space.control(name) for name in inputs}
-    return trace_chart(views.traces(*question), criteria, controls, shown.ranges, width, titled)
+    traced = {name: shown.space.control(name) for name in inputs}
+    return trace_chart(views.traces(*question), criteria, traced, shown.ranges, width, titled)
 
 
 def _plot(shown: Exploration, width: float) -> dict[str, Any]:
@@ -187,7 +187,7 @@ def _at_rest(shown: Exploration) -> dict[str, TagChild]:
         changes = space.guide.changes(shown.specification, before, after)
     found = views.closest(shown.specification, space, view.row)
     tables = {
-        "comparison": None if changes is None else panels.comparison(changes),
-        "closest": panels.closest(found, shown),
+        "comparison": None if changes is None else answers.comparison(changes),
+        "closest": answers.closest(found, shown),
     }
-    return tables | {"presets": panels.presets(shown)} | panels.nearest(found, changes, shown)
+    return tables | {"presets": controls.presets(shown)} | answers.nearest(found, changes, shown)

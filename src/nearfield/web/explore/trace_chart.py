@@ -165,9 +165,9 @@ def _add_panel(
 _MARKS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "panels": ("rect", "x x2 y y2", {"fill": "#fafbfc", "stroke": "#dfe3e8", "strokeWidth": 1, "cursor": "ew-resize"}),
     "outside": ("rect", "x x2 y y2", {"fill": "#d5d8dc"}),
-    "grid": ("rule", "x x2 y y2", {"stroke": "#000000", "opacity": 0.06}),
-    "barred": ("area", "x y y2", {"fill": RED, "opacity": 0.07}),
-    "band": ("area", "x y y2", {"fill": BLUE, "opacity": 0.16}),
+    "grid": ("rule", "x x2 y y2", {"stroke": "#000000", "strokeOpacity": 0.06}),
+    "barred": ("area", "x y y2", {"fill": RED, "fillOpacity": 0.07}),
+    "band": ("area", "x y y2", {"fill": BLUE, "fillOpacity": 0.16}),
     "limits": ("line", "x y", {"stroke": RED, "strokeWidth": 1, "strokeDash": [4, 2]}),
     "line": ("line", "x y defined=shown", {"stroke": BLUE, "strokeWidth": 1.8}),
     "cursor": ("rule", "x x2 y y2", {"stroke": GREY, "strokeDash": [2, 2]}),
