@@ -1,10 +1,9 @@
 """One command of the workbench, as its own process: `python -m nearfield.web.worker RECORD`."""
 
-import _thread
 import json
+import multiprocessing
 import os
 import shutil
-import signal
 import sys
 import threading
 import traceback
@@ -21,7 +20,7 @@ from nearfield.web.runs import Run
 from nearfield.web.workspace import ANSWER, replace_text
 
 SECONDS_BETWEEN_REPORTS = 0.25
-# A command stops by itself between two tasks. If its task is longer than this, it is interrupted.
+# A command stops by itself between two tasks. If its task is longer than this, its process is ended.
 SECONDS_TO_STOP = 2
 
 
@@ -44,8 +43,15 @@ class _Reporter(threading.Thread):
             if self.record.is_cancelled:
                 self.cancel.set()
                 if not self.done.wait(SECONDS_TO_STOP):
-                    _thread.interrupt_main()
+                    self._end_the_process()
                 return
+
+    def _end_the_process(self) -> None:
+        """An exception would not do: raised inside a library's callback, it is lost or corrupts memory."""
+        for child in multiprocessing.active_children():
+            child.kill()
+        _give_up(self.record)
+        os._exit(1)
 
 
 def perform(run: Run) -> None:
@@ -61,9 +67,8 @@ def perform(run: Run) -> None:
         finally:
             reporter.done.set()
             reporter.join()
-    except (Cancelled, KeyboardInterrupt):
-        _clear_away(Path(run.out))
-        run.tell("cancelled")
+    except Cancelled:
+        _give_up(run)
     except (InputError, OSError) as error:
         run.tell("failed", error=str(error))
     except Exception as error:
@@ -74,13 +79,13 @@ def perform(run: Run) -> None:
         run.tell("finished")
 
 
-def _clear_away(out: Path) -> None:
-    """The next run gets a new folder, so it would never resume from these checkpoints."""
-    from nearfield.api.study import CHECKPOINTS
-
-    shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
+def _give_up(run: Run) -> None:
+    """The next run gets a new folder, so it would never resume from the hidden, unfinished work in this one."""
+    for unfinished in Path(run.out).glob(".*/"):
+        shutil.rmtree(unfinished, ignore_errors=True)
     with suppress(OSError):
-        out.rmdir()
+        Path(run.out).rmdir()
+    run.tell("cancelled")
 
 
 def _value(option: Option, texts: list[Any]) -> Any:
@@ -114,8 +119,6 @@ def _keep(answer: Any, run: Run) -> None:
 
 
 if __name__ == "__main__":
-    # A process that was started in the background ignores interruptions unless it asks for them.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     if sys.platform != "win32":
         os.nice(10)  # The sliders come first.
     perform(Run.at(Path(sys.argv[1])))
