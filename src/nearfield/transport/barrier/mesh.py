@@ -16,6 +16,8 @@ _SIMPSON = np.array([1, 4, 1]) / 6
 _SLOPES = np.array([[-3, 4, -1], [-1, 0, 1], [1, -4, 3]])
 # The first and last elements are split, for the thin layers in which short-lived nuclides live.
 _INNER_SPLITS, _OUTER_SPLITS = (1 / 16, 1 / 4), (1 / 80, 1 / 20, 1 / 6, 1 / 2)
+# A daughter may precipitate almost up to a face at zero concentration, and then leaves from a layer of any thinness.
+_SINK_SPLITS = (1.45, *0.62 ** np.arange(1, 10))
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ class Mesh:
 
 def _edges(case: Case, elements: int) -> np.ndarray:
     """Return the depths of the elements' ends. In a ring they are even in √r, as profiles are steepest inside."""
-    splits = [*_INNER_SPLITS, *(elements - np.array(_OUTER_SPLITS))]
+    outer = _SINK_SPLITS if case.precipitates_in_buffer and np.isinf(case.flow).all() else _OUTER_SPLITS
+    splits = [*_INNER_SPLITS, *(elements - np.array(outer))]
     even = np.sort([*range(elements + 1), *splits])[:, None] / elements
     growth = np.sqrt(1 + case.path / case.radius) - 1
     return case.path * even * (2 + growth * even) / (2 + growth)
