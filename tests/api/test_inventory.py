@@ -12,8 +12,8 @@ from numpy.testing import assert_allclose
 
 from nearfield import InputError, barrier, export, fit_cell, fit_table
 from nearfield.transport.barrier.exact import ExactRelease
-from nearfield.transport.barrier.nuclides import find_nuclide
 from nearfield.transport.cell.simulation import simulate_cells
+from nearfield.transport.nuclides import find_nuclide
 
 YEAR = 365.25 * 86400
 SLAB = {"thickness": "0.5 m", "area": "2 m2", "dry_density": "1600 kg/m3", "accessible_porosity": 0.4}
@@ -287,3 +287,16 @@ def test_a_short_burst_late_in_a_long_period_is_not_stepped_over():
 def test_no_atom_is_lost_to_round_off_in_a_nearly_sealed_buffer():
     outer = {"boundary": "flow", "flow": "1e-6 L/yr"}
     assert barrier(case({"I-127": "1 mol"}, {"I": element()}, outer=outer, duration="1e9 yr")).balance_error < 1e-9
+
+
+@pytest.mark.parametrize("solubility", [1e-12, 1e-13, 1e-14])
+def test_a_daughter_that_precipitates_up_to_a_sink_leaves_from_a_thin_layer(solubility):
+    """With the parent's profile straight, the layer of width w has a cubic one, and gives up P·w²/2 of growth P·x."""
+    elements = {"Th": element(solubility="1e-3 mol/m3"), "Ra": element(solubility=f"{solubility} mol/m3")}
+    elements |= {"Pb": element()}
+    source = {"volume": "1 L", "volume_range": ["0.99 L", "1.01 L"]}
+    result = barrier(case({"Th-230": "10 mol"}, elements, source=source, duration="2000 yr"), samples=1)
+    De, growth = 1e-10 * YEAR, np.log(2) / 75380 * 0.4 * 1e-3 / 0.5
+    width = (3 * De * solubility / growth) ** (1 / 3)
+    found = peaks(result).loc["Ra-226", ["peak (mol/yr)", "median (mol/yr)"]].tolist()
+    assert_allclose(found, 2 * growth * width**2 / 2, rtol=0.02)

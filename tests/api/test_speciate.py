@@ -80,3 +80,11 @@ def test_without_phreeqc_the_message_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "phreeqc", None)
     with pytest.raises(InputError, match=r"pip install .*speciation"):
         speciate({"Eu": 1e-3})
+
+
+def test_a_salt_stands_for_its_ions():
+    salts = {"NaCl": 0.1, "CaCl2": 0.01, "NaHCO3": "2 mM", "Na2SO4": 0.005, "Mg(NO3)2": 0.001}
+    ions = {"Na": 0.112, "Cl": 0.12, "Ca": 0.01, "C(IV)": 0.002, "S(VI)": 0.005, "Mg": 0.001, "N(V)": 0.002}
+    found, expected = (speciate({"U(VI)": 1e-8} | water, pH=8) for water in (salts, ions))
+    assert found.totals == pytest.approx(expected.totals)
+    assert found.dominant == "Ca2UO2(CO3)3"

@@ -79,6 +79,10 @@ def test_out_diffusion_is_fitted_once_the_file_says_so():
         {"Net cpm": 240.0, "background (cpm)": 30, "Efficiency": 40, "aliquot (µL)": 5000},
         {"counts": 2700, "count time (min)": 10, "blank (cpm)": 30, "efficiency": 0.4, "volume counted (mL)": 5},
         {"activity (Bq/mL)": 40 / 19, "Tare (g)": 12, "Vial + sample (g)": 31},
+        {"activity (Bq/mL)": 40 / 19, "Tare (g)": 12, "Gross (g)": 31},
+        {"Activity (Bq)": 10.0, "Sample (mL)": 5},
+        {"Activity (Bq)": 10.0, "Sample (g)": 5},
+        {"CPMA": 240.0, "Efficiency": 0.4, "Counted (mL)": 5},
     ],
     ids=lambda columns: ", ".join(columns),
 )
@@ -98,6 +102,7 @@ def test_what_a_log_records_beside_the_tracer_is_listed():
     [
         {"concentration (Bq/mL)": 2.0, "factor": 10},
         {"concentration (Bq/mL)": 2.0, "water added (mL)": 10},
+        {"concentration (Bq/mL)": 2.0, "Vial (g)": 10},
         {"cumulative (Bq)": DAYS, "dilution": 10},
     ],
 )
@@ -129,6 +134,16 @@ STAMPS = pd.Timestamp("2026-03-02 09:00") + pd.to_timedelta(3 * DAYS, unit="D")
 )
 def test_dates_count_from_the_start(times):
     np.testing.assert_allclose(read({"activity (Bq)": 1.0}, STARTED, times).schedule.times, 3 * 86400 * DAYS)
+
+
+@pytest.mark.parametrize("start", [STAMPS[0].date().replace(day=2), "2026-03-02"])
+def test_a_start_needs_its_time_of_day_if_the_log_has_those(start):
+    cell = IN_BQ | {"start": start}
+    for times in ({"Date": STAMPS}, {"Date": STAMPS.date, "Time": "09:00"}):
+        with pytest.raises(InputError, match="start has none"):
+            read({"activity (Bq)": 1.0}, cell, times)
+    found = read({"activity (Bq)": 1.0}, cell, {"Date": STAMPS.date})
+    np.testing.assert_allclose(found.schedule.times, 3 * 86400 * DAYS)
 
 
 def test_dates_that_could_be_read_two_ways_stop():

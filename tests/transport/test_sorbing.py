@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -184,3 +185,11 @@ def test_the_sheets_of_one_workbook_are_fitted_jointly(tmp_path):
             table.to_excel(workbook, sheet_name=name, index=False)
     fit = fit_cell(tmp_path / "run.xlsx", case.cell, sheet=["slices", "source"])
     assert fit.values["measurements"] == ["profile", "depletion"]
+
+
+@pytest.mark.parametrize("header", ["amount (mmol/g dry clay)", "Am (mol/kg dry)", "content (mmol/g dw)"])
+def test_a_profile_may_give_each_slice_as_a_span_and_name_the_dry_clay(header):
+    edges = [0, 0.1, 0.2, 0.4, 0.6, 0.8, 1.2]
+    spans = [f"{start}-{end}" for start, end in pairwise(edges)]
+    table = pd.DataFrame({"Depth (mm)": spans, header: sliced(edges)["amount (mol/kg)"]})
+    assert ratios(fit_cell(table, SLAB), {"Da": 1e-14, "alpha": 5000}) == pytest.approx([1, 1], abs=0.01)

@@ -14,9 +14,9 @@ from nearfield.tables import read_toml
 from nearfield.transport.barrier.assembly import InBuffer, assemble
 from nearfield.transport.barrier.case import Case
 from nearfield.transport.barrier.file import AnyKeys, Barrier, Element, Repository, Site, Stage
-from nearfield.transport.barrier.nuclides import Nuclide
 from nearfield.transport.barrier.one_nuclide import barrier_samples
 from nearfield.transport.barrier.ranges import BarrierInputs
+from nearfield.transport.nuclides import Nuclide
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from typing import Annotated, Literal, Self, TypeVar
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from nearfield.errors import InputError
 from nearfield.tables import Quantity
 from nearfield.transport.solver import Layer, Stack
 
@@ -108,13 +107,3 @@ def distribution_coefficient(alpha: Values, accessible_porosity: Values, dry_den
     0.0005
     """
     return (alpha - accessible_porosity) / dry_density
-
-
-def look_up_half_life(nuclide: str) -> float:
-    """Return the half-life in seconds from ICRP Publication 107, through radioactivedecay; infinite if stable."""
-    import radioactivedecay
-
-    try:
-        return float(radioactivedecay.Nuclide(nuclide).half_life("s"))
-    except (ValueError, IndexError, KeyError):
-        raise InputError(f'"{nuclide}" is not a known nuclide. Write it like "I-129", or give half_life.') from None

@@ -9,7 +9,7 @@ import pandas as pd
 from nearfield.errors import InputError
 from nearfield.materials.clay.buffer_species import Tracer
 from nearfield.materials.clay.clays import TYPICAL_GRAIN_DENSITY, Clay, find_clay
-from nearfield.materials.clay.diffusivity import Diffusivity, estimate_diffusivity
+from nearfield.materials.clay.estimate import Diffusivity, estimate_diffusivity
 from nearfield.materials.clay.species import ZERO_CELSIUS
 from nearfield.materials.saved import load_model
 from nearfield.model.model import Model

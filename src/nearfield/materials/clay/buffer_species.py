@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from nearfield.errors import InputError
 from nearfield.materials.clay.species import Species, find_species
-from nearfield.transport.barrier.nuclides import find_element, find_nuclide
+from nearfield.transport.nuclides import find_element, find_nuclide
 
 # These change charge with the redox state or the pH of a repository's waters. The forms are examples, for messages.
 SEVERAL_FORMS = {

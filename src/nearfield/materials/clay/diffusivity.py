@@ -3,22 +3,19 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 from typing import Annotated, Any
 
 import numpy as np
-import pandas as pd
 
 from nearfield.errors import InputError
 from nearfield.files import output_folder
-from nearfield.materials.clay.estimate import Diffusivity as Diffusivity
-from nearfield.materials.clay.estimate import checked, described_species
-from nearfield.materials.clay.estimate import estimate_diffusivity as estimate_diffusivity
+from nearfield.materials.clay.diffusivities import Diffusivities
+from nearfield.materials.clay.estimate import Diffusivity, checked, described_species, estimate_diffusivity
 from nearfield.materials.clay.inputs import INPUTS
 from nearfield.notices import command, warn
 from nearfield.options import About, Level, OutFolder
-from nearfield.results import Result
 from nearfield.tables import quantity
 
 MOST_CASES = 5000
@@ -26,60 +23,6 @@ MOST_CASES = 5000
 RANGE_VALUES = 7
 Values = float | str | Sequence[float | str]
 _RANGE = re.compile(r"\s*(?::|\.\.|\bto\b|(?<=\d)[-–])\s*")
-
-
-@dataclass(frozen=True, repr=False)
-class Diffusivities(Result):
-    """An estimate for each species under each set of conditions."""
-
-    estimates: list[Diffusivity]
-
-    @property
-    def table(self) -> pd.DataFrame:
-        rows = []
-        for each in self.estimates:
-            row: dict[str, Any] = {"species": each.species, **each.conditions}
-            for name, unit, interval in [
-                ("De", " (m²/s)", each.De),
-                ("alpha", "", each.alpha),
-                ("Da", " (m²/s)", each.Da),
-            ]:
-                if interval:
-                    ends = {"": interval.value, " lower": interval.lower, " upper": interval.upper}
-                    row |= {name + end + unit: value for end, value in ends.items()}
-            rows.append(row)
-        return pd.DataFrame(rows)
-
-    @property
-    def varied(self) -> list[str]:
-        """The conditions that take several values, the one with the most first."""
-        counts = self.table[list(self.estimates[0].conditions)].nunique()
-        return list(counts[counts > 1].sort_values(ascending=False, kind="stable").index)
-
-    @property
-    def assumed(self) -> list[str]:
-        return list(dict.fromkeys(text for each in self.estimates for text in each.assumed))
-
-    @property
-    def cautions(self) -> list[str]:
-        return list(dict.fromkeys(text for each in self.estimates for text in each.cautions))
-
-    @property
-    def summary(self) -> list[str]:
-        band = f"Each band holds a new laboratory's value with a probability of {self.estimates[0].level:.0%}."
-        return [f"De from the physics model. {band}", "Assumed:", *(f"  {text}" for text in self.assumed)]
-
-    @property
-    def values(self) -> dict[str, Any]:
-        return {"level": self.estimates[0].level, "assumed": self.assumed, "cautions": self.cautions}
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {"diffusivity": self.table}
-
-    @property
-    def piped_table(self) -> pd.DataFrame:
-        return self.table
 
 
 @command

@@ -1,5 +1,6 @@
 """An element's species against pH."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated
 
@@ -9,6 +10,9 @@ from nearfield.materials.clay.speciation import Speciation, speciate_solution
 from nearfield.notices import command, warn
 from nearfield.options import About, OutFolder
 from nearfield.tables import quantity
+
+_ANIONS = {"CL": "Cl", "NO3": "N(5)", "HCO3": "C(4)", "CO3": "C(4)", "SO4": "S(6)"}
+_SALT = re.compile(rf"(Li|Na|K|Cs|Mg|Ca|Sr|Ba)(2?)\(?({'|'.join(_ANIONS)})\)?(2?)", re.IGNORECASE)
 
 
 def _totals(texts: list[str]) -> dict[str, str]:
@@ -32,12 +36,12 @@ def speciate(
 ) -> Speciation:
     """Return the species of the first of `totals`. A total is a number in mol/L, or a text such as "1 mmol/L".
 
-    "NaCl" may stand for both of its ions.
+    A salt such as "NaCl" or "CaCl2" stands for its ions.
     """
     molar: dict[str, float] = {}
     for name, total in totals.items():
-        for component in ("Na", "Cl") if name.casefold() == "nacl" else (name,):
-            molar[component] = molar.get(component, 0.0) + _molarity(name, total)
+        for component, count in _components(name).items():
+            molar[component] = molar.get(component, 0.0) + count * _molarity(name, total)
     if not molar:
         raise InputError("Give the total concentration of at least one element.")
     speciation = speciate_solution(molar, pH)
@@ -50,6 +54,12 @@ def speciate(
         with output_folder(out) as folder:
             write_page(speciation_page(speciation), folder)
     return speciation
+
+
+def _components(name: str) -> dict[str, int]:
+    if salt := _SALT.fullmatch(name):
+        return {salt[1].title(): int(salt[2] or 1), _ANIONS[salt[3].upper()]: int(salt[4] or 1)}
+    return {name: 1}
 
 
 def _molarity(name: str, total: str | float) -> float:

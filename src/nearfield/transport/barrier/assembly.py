@@ -10,10 +10,10 @@ from nearfield.errors import InputError
 from nearfield.transport.barrier.case import Case
 from nearfield.transport.barrier.file import Buffer, Element, Repository, Stage
 from nearfield.transport.barrier.inventory import read_dose_factors, read_half_lives, read_inventory
-from nearfield.transport.barrier.nuclides import Chain, Nuclide, descendants, find_nuclide, long_lived_daughters
 from nearfield.transport.barrier.ranges import BarrierInputs, sample_of
 from nearfield.transport.clay_body import YEAR
 from nearfield.transport.intervals import Interval
+from nearfield.transport.nuclides import Chain, Nuclide, descendants, find_nuclide, long_lived_daughters
 
 MOST_NUCLIDES = 200
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nearfield.transport.barrier.nuclides import Chain
+from nearfield.transport.nuclides import Chain
 
 _BY_NUCLIDE = (
     "decay",

@@ -9,9 +9,9 @@ from scipy.constants import Avogadro
 
 from nearfield.tables import Quantity
 from nearfield.transport.amounts import Amount, Concentration
-from nearfield.transport.barrier.nuclides import find_element, find_nuclide
 from nearfield.transport.barrier.ranges import Ranged
 from nearfield.transport.clay_body import YEAR, Body, Density, Diffusivity, Duration, Porosity, Surroundings
+from nearfield.transport.nuclides import find_element, find_nuclide
 
 Fraction = Annotated[float, Quantity(""), Field(ge=0, le=1)]
 Water = Annotated[float, Quantity("m^3"), Field(ge=0)]

@@ -12,9 +12,9 @@ from scipy.constants import Avogadro
 from nearfield.errors import InputError
 from nearfield.notices import note, warn
 from nearfield.tables import Table, quantity, read_table, split_header
-from nearfield.transport.barrier.nuclides import Nuclide, find_nuclide
 from nearfield.transport.barrier.ranges import RANGE, check_range, pair
 from nearfield.transport.intervals import Interval
+from nearfield.transport.nuclides import Nuclide, find_nuclide
 
 # A table that gives both the amount and the activity has rounded them, and may have used another half-life.
 AGREEMENT = 0.15

@@ -14,11 +14,11 @@ from nearfield.results import Result
 from nearfield.transport.barrier.assembly import InBuffer, buffer_samples
 from nearfield.transport.barrier.exact import MOST_DECAY_LENGTHS, ExactRelease
 from nearfield.transport.barrier.file import Barrier
-from nearfield.transport.barrier.nuclides import Chain, Nuclide, find_nuclide
 from nearfield.transport.barrier.ranges import BarrierInputs, sample_of
 from nearfield.transport.barrier.ranking import leading_inputs, rank_inputs
 from nearfield.transport.clay_body import YEAR
 from nearfield.transport.intervals import Interval, quantiles
+from nearfield.transport.nuclides import Chain, Nuclide, find_nuclide
 from nearfield.transport.solver import ARRIVAL
 
 BATCH = 250

@@ -23,7 +23,7 @@ _MOST_LENGTHS = 28.0
 
 
 @dataclass(frozen=True)
-class Effort:
+class Resolution:
     """`refinement` multiplies the number of elements, and `tolerance` bounds a step's relative error.
 
     A precipitate in the buffer comes and goes node by node, and to resolve each of those kinks would gain nothing.
@@ -37,7 +37,7 @@ class Effort:
 
 
 # benchmarks/barrier.py measures what these give.
-FOR_SAMPLES, FOR_STATED_VALUES = Effort(1, 8e-4, 40, 0.025), Effort(3, 4e-6, 150, 0.006)
+FOR_SAMPLES, FOR_STATED_VALUES = Resolution(1, 8e-4, 40, 0.025), Resolution(3, 4e-6, 150, 0.006)
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,10 @@ def elements_needed(case: Case) -> int:
 
 
 def integrate(
-    case: Case, elements: int, effort: Effort, with_places: bool = False
+    case: Case, elements: int, resolution: Resolution, with_places: bool = False
 ) -> tuple[StepRecord, StepRecord | None]:
     """Return the rates through the outer face and, if asked for, the amounts in each of `Equations.places`."""
-    stepper, count = _Stepper(case, elements, effort), len(case.failure)
+    stepper, count = _Stepper(case, elements, resolution), len(case.failure)
     running, clock, rates, places = np.arange(count), [], [], []
     state, times = stepper.past[0], stepper.now
     while True:
@@ -92,14 +92,14 @@ def integrate(
 class _Stepper:
     """The latest states are kept in no order: a new one replaces the oldest."""
 
-    def __init__(self, case: Case, elements: int, effort: Effort) -> None:
-        self.equations = Equations(case, elements * effort.refinement)
+    def __init__(self, case: Case, elements: int, resolution: Resolution) -> None:
+        self.equations = Equations(case, elements * resolution.refinement)
         start = self.equations.start()
-        self._errors = _Errors(self.equations, start, effort.tolerance)
-        self._longest = np.maximum(case.open_time, 1e-6 * case.duration) / effort.fewest_steps
+        self._errors = _Errors(self.equations, start, resolution.tolerance)
+        self._longest = np.maximum(case.open_time, 1e-6 * case.duration) / resolution.fewest_steps
         fastest = np.maximum(case.decay, 1 / case.crossing_time).max(axis=0)
-        self._step = self._shortest = self._first = effort.tolerance * np.minimum(1 / fastest, self._longest)
-        self._least_step = effort.least_step if case.precipitates_in_buffer else 0.0
+        self._step = self._shortest = self._first = resolution.tolerance * np.minimum(1 / fastest, self._longest)
+        self._least_step = resolution.least_step if case.precipitates_in_buffer else 0.0
         self._source_changes = case.source_changes
         # Before the failure, nothing moved.
         self.past, self._times = np.array([start] * (ORDER + 1)), -np.arange(ORDER + 1)[:, None] * self._first

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -44,15 +45,20 @@ def _dates(columns: Columns, start: pd.Timestamp) -> list[pd.DatetimeIndex]:
         columns.refuse("date", (serial < 1e4) | (serial > 1e5), "is not a date. Write it like 2026-03-02 16:12.")
         texts = pd.to_datetime(serial, unit="D", origin=_EXCEL_ORIGIN).round("s").astype(str).to_numpy(str)
     # A workbook gives a date without a time of day as midnight.
-    if all(text.endswith("00:00:00") or not _HAS_CLOCK.search(text) for text in texts):
+    days_only = all(text.endswith("00:00:00") or not _HAS_CLOCK.search(text) for text in texts)
+    if ("clock" in columns or not days_only) and not isinstance(columns.cell.start, datetime):
+        raise columns.error(
+            "date",
+            "has times of day, and the cell file's start has none. Those hours would shift the time lag, and so α. "
+            f"Write it like start = {start:%Y-%m-%d} 09:00:00.",
+        )
+    if days_only:
         clock = columns.text("clock") if "clock" in columns else np.full(len(texts), f"{start:%H:%M:%S}")
         if "clock" in columns:
             columns.refuse("clock", clock == "", "is empty. Give every sample its time of day.")
         else:
             columns.notes.append(f"the dates have no time of day, so each sample is taken at {start:%H:%M}.")
         texts = np.array([f"{re.sub('[ T]?00:00:00$', '', day)} {at}" for day, at in zip(texts, clock, strict=True)])
-    elif start == start.normalize():
-        columns.remarks.append("The run is taken to have started at midnight. If it did not, give start its time too.")
     orders = [False] if re.match(r"\d{4}", texts[0]) else [True] if re.match(r"\d+\.", texts[0]) else [True, False]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # pandas says so when a day above 12 decides the order

@@ -10,7 +10,15 @@ from nearfield.tables import Table, convert, split_header
 from nearfield.tables.headers import header_key
 from nearfield.tables.table import quoted
 from nearfield.transport.cell.file import Cell
-from nearfield.transport.cell.headers import COUNTER_UNIT, MEASUREMENTS, READINGS, Header, bare_units, recognise
+from nearfield.transport.cell.headers import (
+    COUNTER_UNIT,
+    MEASUREMENTS,
+    READINGS,
+    CellHeader,
+    bare_units,
+    label_and_unit,
+    recognise,
+)
 
 # Left out, these would change the result.
 _CORRECTIONS = ["dilution", "efficiency", "background"]
@@ -30,7 +38,9 @@ class Columns:
         self._used: set[str] = set()
         ignored = {header_key(name) for name in cell.unused}
         self._found = {
-            column: Header("aside") if {header_key(column), header_key(split_header(column)[0])} & ignored else found
+            column: CellHeader("aside")
+            if {header_key(column), header_key(split_header(column)[0])} & ignored
+            else found
             for column, found in zip(table.columns, map(recognise, table.columns), strict=True)
         }
         self._adopt_a_named_tracer()
@@ -43,7 +53,7 @@ class Columns:
     def __contains__(self, role: str) -> bool:
         return role in self.headers
 
-    def header(self, role: str) -> Header:
+    def header(self, role: str) -> CellHeader:
         found = self._found[self.headers[role]]
         assert found is not None
         return found
@@ -122,9 +132,9 @@ class Columns:
     def set_aside(self, role: str) -> None:
         """Say that a correction has been made already, so that its column is listed as unused."""
         if role in self:
-            self._found[self.headers.pop(role)] = Header("aside")
+            self._found[self.headers.pop(role)] = CellHeader("aside")
 
-    def _assign(self, column: str, found: Header) -> None:
+    def _assign(self, column: str, found: CellHeader) -> None:
         role = found.role
         if role == "time" and not self.table.is_numeric(column):
             # "Time" also heads dates, and the hour of the day beside them.
@@ -148,7 +158,7 @@ class Columns:
         """The receiver's come before the source's, and one counted as the source is before one that is not."""
         counter = self.cell.source.unit in ("cpm", "cps")
 
-        def rank(found: Header) -> tuple[bool, int, bool, bool]:
+        def rank(found: CellHeader) -> tuple[bool, int, bool, bool]:
             observed = bool(re.search("cp[ms]|count", found.unit, re.IGNORECASE))
             return found.place == "source", MEASUREMENTS.index(found.role), observed != counter, not found.net
 
@@ -168,12 +178,12 @@ class Columns:
         """A table's only measurement may be headed by its tracer, as in "Sr (mol/m3)"."""
         if any(found and found.role in MEASUREMENTS for found in self._found.values()):
             return
-        tracers: dict[str, Header] = {}
+        tracers: dict[str, CellHeader] = {}
         for column in (column for column, found in self._found.items() if found is None):
-            label, stated = split_header(column)
+            label, stated = label_and_unit(column)
             for name, unit in [(label, stated)] if stated else bare_units(label):
                 is_tracer = re.fullmatch(r"\[?\d{0,3}-?([A-Z][a-z]?\d*){1,4}[-+\d() IV]*\]?", name)
                 if is_tracer and re.match(r"\w*(mol|Bq|g|M\b)", COUNTER_UNIT.sub("Bq", unit)):
-                    tracers.setdefault(column, Header("concentration", unit))
+                    tracers.setdefault(column, CellHeader("concentration", unit))
         if len(tracers) == 1:
             self._found |= tracers

@@ -5,16 +5,16 @@ import re
 
 from nearfield.errors import InputError
 from nearfield.transport.cell.experiment import Experiment
-from nearfield.transport.clay_body import DAY, look_up_half_life
+from nearfield.transport.clay_body import DAY
+from nearfield.transport.nuclides import find_nuclide
 
 # Less decay than this over the run is within a counter's own error.
 NEGLIGIBLE_DECAY = 0.02
-# Of the nuclides with which each element is usually traced, the one that decays soonest. Half-lives in days (ICRP 107).
-USUAL_TRACERS = {
-    "H-3": 4500, "C-14": 2.08e6, "Na-22": 950, "S-35": 87.5, "Cl-36": 1.1e8, "Ca-45": 163, "Co-57": 272, "Ni-63": 36560,
-    "Zn-65": 244, "Se-75": 120, "Sr-85": 64.8, "Tc-99": 7.71e7, "I-125": 59.4, "Cs-134": 754, "Ba-133": 3842,
-    "Eu-152": 4944, "Ra-226": 5.84e5, "U-233": 5.81e7, "Np-237": 7.83e8, "Pu-238": 32032, "Am-241": 1.579e5,
-}  # fmt: skip
+# Of the nuclides with which each element is usually traced, the one that decays soonest.
+USUAL_TRACERS = (
+    "H-3", "C-14", "Na-22", "S-35", "Cl-36", "Ca-45", "Co-57", "Ni-63", "Zn-65", "Se-75", "Sr-85", "Tc-99",
+    "I-125", "Cs-134", "Ba-133", "Eu-152", "Ra-226", "U-233", "Np-237", "Pu-238", "Am-241",
+)  # fmt: skip
 
 
 def undeclared_decay(experiment: Experiment, unit: str) -> list[str]:
@@ -51,9 +51,7 @@ def _nuclide(species: str) -> tuple[str | None, float]:
         element = re.match(r"H?([A-Z][a-z]?)", text)
         nuclide = next((name for name in USUAL_TRACERS if element and name.startswith(f"{element[1]}-")), "")
     try:
-        return (
-            (nuclide, USUAL_TRACERS.get(nuclide) or look_up_half_life(nuclide) / DAY) if nuclide else (None, math.nan)
-        )
+        return nuclide, find_nuclide(nuclide).half_life / DAY
     except InputError:
         return None, math.nan
 

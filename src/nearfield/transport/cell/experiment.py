@@ -7,8 +7,15 @@ import numpy as np
 
 from nearfield.errors import InputError
 from nearfield.transport.cell.file import Cell
-from nearfield.transport.cell.measurements import MOST_SAMPLES, Breakthrough, Depletion, Measurement, Profile, Washout
-from nearfield.transport.cell.run import History, Run, Schedule
+from nearfield.transport.cell.measurements import (
+    MOST_SAMPLES,
+    Breakthrough,
+    CellMeasurement,
+    Depletion,
+    Profile,
+    Washout,
+)
+from nearfield.transport.cell.run import CellRun, History, Schedule
 from nearfield.transport.clay_body import DAY
 
 
@@ -17,12 +24,12 @@ class Experiment:
     """`measurements` are the tables to fit. `notes` say what was given and not used."""
 
     cell: Cell
-    measurements: tuple[Measurement, ...]
+    measurements: tuple[CellMeasurement, ...]
     history: History
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, cell: Cell, measurements: list[Measurement]) -> Self:
+    def of(cls, cell: Cell, measurements: list[CellMeasurement]) -> Self:
         """Put the tables of one cell together, or raise if they cannot be of one cell."""
         _check_distinct(measurements)
         history = _history(cell, measurements)
@@ -53,14 +60,14 @@ class Experiment:
         """The time from the start to the last measurement."""
         return self.history.duration + (self.history.washing.times[-1] if self.history.washing else 0.0)
 
-    def run(self, De: float, alpha: float) -> Run:
-        return Run(self.cell, self.history, De, alpha)
+    def run(self, De: float, alpha: float) -> CellRun:
+        return CellRun(self.cell, self.history, De, alpha)
 
     def on(self, cell: Cell) -> Self:
         return replace(self, cell=cell)
 
 
-def _history(cell: Cell, measurements: list[Measurement]) -> History:
+def _history(cell: Cell, measurements: list[CellMeasurement]) -> History:
     during = [each for each in measurements if isinstance(each, Breakthrough | Depletion)]
     handling = Schedule.merged([each.schedule for each in during])
     washes = [each.schedule for each in measurements if isinstance(each, Washout)]
@@ -94,8 +101,8 @@ def _routine(cell: Cell, every: float, known: Schedule, duration: float) -> Sche
     return Schedule.regular(cell.receiver, np.arange(since + every, duration, every))
 
 
-def _check_distinct(measurements: list[Measurement]) -> None:
-    seen: dict[object, Measurement] = {}
+def _check_distinct(measurements: list[CellMeasurement]) -> None:
+    seen: dict[object, CellMeasurement] = {}
     for each in measurements:
         # Both halves of a plug may be sliced, so profiles need only differ.
         key = each.values.tobytes() if isinstance(each, Profile) else (each.KIND, getattr(each, "side", None))

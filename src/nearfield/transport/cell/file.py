@@ -1,9 +1,10 @@
 """The cell file: the sample, the water on either side of it, and how the run was made."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -20,8 +21,8 @@ from nearfield.transport.clay_body import (
     Porosity,
     Surroundings,
     Volume,
-    look_up_half_life,
 )
+from nearfield.transport.nuclides import find_nuclide
 from nearfield.transport.solver import Layer, Stack
 
 Side = Literal["source", "receiver", "both"]
@@ -159,7 +160,7 @@ class Decay(FileSection):
             return 0.0
         if not (self.half_life or self.nuclide):
             raise ValueError('data that are not corrected need a half_life, or a nuclide such as "Na-22".')
-        return math.log(2) / (self.half_life or look_up_half_life(self.nuclide or ""))
+        return math.log(2) / (self.half_life or find_nuclide(self.nuclide or "").half_life)
 
 
 class Cell(Surroundings):
@@ -171,7 +172,7 @@ class Cell(Surroundings):
     decay: Decay = Decay(corrected=True)
     out_diffusion: OutDiffusion | None = None
     duration: Duration | None = None
-    start: datetime | None = None
+    start: datetime | date | None = None
     efficiency: Annotated[float, Field(gt=0, le=1)] | None = None
     water_density: Annotated[float, Quantity("kg/m^3"), Field(gt=900, lt=1500)] = 1000.0
     filters: bool = True
@@ -182,7 +183,9 @@ class Cell(Surroundings):
     @field_validator("start", mode="before")
     @classmethod
     def _is_a_date(cls, start: object) -> object:
-        if isinstance(start, int | float):
+        if isinstance(start, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", start):
+            return date.fromisoformat(start)
+        if not (start is None or re.match(r"\d{4}-\d\d-\d\d", str(start))):
             raise ValueError("is the date and time at which the run began. Write it like 2026-03-02 09:00:00.")
         return start
 

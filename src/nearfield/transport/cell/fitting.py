@@ -7,7 +7,7 @@ import numpy as np
 
 from nearfield.errors import InputError
 from nearfield.transport.cell.experiment import Experiment
-from nearfield.transport.cell.measurements import Depletion, Measurement, Profile
+from nearfield.transport.cell.measurements import CellMeasurement, Depletion, Profile
 from nearfield.transport.cell.noise import CORRELATED, DRIFTING
 from nearfield.transport.cell.optima import (
     STEP,
@@ -36,7 +36,7 @@ class Agreement:
     measurement, as a share of its height; up to `tolerated` it is no misfit.
     """
 
-    measurement: Measurement
+    measurement: CellMeasurement
     fitted: np.ndarray
     noise: dict[str, float]
     least_miss: float
@@ -129,7 +129,7 @@ def _check_signal(problem: Problem, best: Optimum) -> None:
         raise _too_much(experiment.measurements[0])
 
 
-def _no_signal(measurement: Measurement) -> InputError:
+def _no_signal(measurement: CellMeasurement) -> InputError:
     cause = "the curve does not rise above its noise"
     if isinstance(measurement, Depletion):
         cause = "the source does not fall by more than its noise"
@@ -142,7 +142,7 @@ def _no_signal(measurement: Measurement) -> InputError:
     )
 
 
-def _too_much(measurement: Measurement) -> InputError:
+def _too_much(measurement: CellMeasurement) -> InputError:
     moved = "came through" if measurement.KIND == "breakthrough" else "entered the clay"
     return InputError(
         f"{measurement.name}: more tracer {moved} than diffusion could carry in this cell. "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from nearfield.tables import split_header
-from nearfield.tables.units import is_known_unit
+from nearfield.tables.units import is_convertible, is_known_unit
 
 COUNTER_UNIT = re.compile(r"(?<![a-z])(cpm|cps|dpm|dps|counts?)(?![a-z])", re.IGNORECASE)
 # In the order of preference, when a table has several.
@@ -43,11 +43,21 @@ _ROLES = {
     "mean flux": r"(mean|average) flux",
     "flux": r"flux|j",
 }
+# Words that say what a column is only by its unit: "Sample" holds names, and "Sample (mL)" volumes.
+_BY_UNIT = {
+    "sample": {"mL": "sample", "g": "mass"},
+    "slice": {"g": "mass"},
+    "gross": {"g": "full"},
+    "counted": {"mL": "counted"},
+    "removed": {"mL": "removed"},
+}
+_THINGS = ("vial", "sample", "bottle", "tube", "slice", "layer")
+_DRY_CLAY = re.compile(r"(?i)(?<=g)[ _-]?(of )?(dry( clay| bentonite| solid| mass| weight)?|clay|bentonite|dw)$")
 # What a log records beside the tracer, and which no reading of it could turn into a correction.
 _ERROR_BAR = re.compile(r"±|\+/?-|σ|\b(r?sd|s d|se|sem|st ?d?ev|std|sigma|err(or)?s?|unc(ertainty)?|deviation|ci)\b")
 _ASIDE = re.compile(
     r"((vial|sample|bottle|tube|slice|layer|run|row|sampling|cell|s) ?)?(no|nr|n|number|id|name|label|code|index|#)"
-    r"|vial|sample|bottle|tube|slice|layer|(.* )?(ph|eh|pe|temp(erature)?|conductivity|ionic strength)( .*)?"
+    rf"|{'|'.join(_THINGS)}|(.* )?(ph|eh|pe|temp(erature)?|conductivity|ionic strength)( .*)?"
 )
 _PLACES: dict[Literal["source", "receiver"], str] = {
     "source": r"source|upstream|inlet|donor|high(?: concentration)?(?= side| reservoir)",
@@ -56,7 +66,7 @@ _PLACES: dict[Literal["source", "receiver"], str] = {
 
 
 @dataclass(frozen=True)
-class Header:
+class CellHeader:
     """`role` is a key of _ROLES, or "aside". `place` and `out` say where and when a measurement was taken."""
 
     role: str
@@ -66,20 +76,32 @@ class Header:
     net: bool = False
 
 
-def recognise(header: str) -> Header | None:
+def recognise(header: str) -> CellHeader | None:
     """Return what a header means.
 
     >>> [(x.role, x.unit) for x in map(recognise, ["Time (h)", "flux_mol_m2_s", "T (K)", "Net CPM", "C/C0 %"])]
     [('time', 'h'), ('flux', 'mol/m2/s'), ('aside', ''), ('activity', 'cpm'), ('relative', '%')]
     """
-    label, unit = split_header(header)
+    label, unit = label_and_unit(header)
+    if unit and unit != "-" and is_known_unit(unit):
+        for like, role in _BY_UNIT.get(_words(label), {}).items():
+            if is_convertible(unit, like):
+                return CellHeader(role, unit)
+        if _words(label) in _THINGS:
+            return None
     if label == "T" or _ERROR_BAR.search(_words(f"{label} {unit or ''}")) or _ASIDE.fullmatch(_words(label)):
-        return Header("aside")
+        return CellHeader("aside")
     for name, stated in [(label, unit), *(bare_units(label) if unit is None else [])]:
         if found := _named(_words(name), "" if stated in (None, "-") else str(stated)):
             return found
     # In "vial (empty) (g)" and "counts (net)" the brackets hold part of the name.
     return _named(_words(header), "") if unit and not is_known_unit(unit) else None
+
+
+def label_and_unit(header: str) -> tuple[str, str | None]:
+    """A unit may name the dry clay that it is per, and a scintillation counter heads its first window CPMA or DPM1."""
+    label, unit = split_header(re.sub(r"(?i)^(cpm(?=a$)|dpm(?=1$)).", r"\1", header))
+    return label, unit and _DRY_CLAY.sub("", unit)
 
 
 def bare_units(label: str) -> list[tuple[str, str]]:
@@ -95,9 +117,9 @@ def _words(text: str) -> str:
     return " ".join(re.sub(r"[_.,:()\[\]]|(?<=\w)-(?=\w)", " ", text.replace("₀", "0")).casefold().split())
 
 
-def _named(name: str, unit: str) -> Header | None:
+def _named(name: str, unit: str) -> CellHeader | None:
     if role := _role(name):
-        return Header(role, unit or _implied_unit(role, name))
+        return CellHeader(role, unit or _implied_unit(role, name))
     name, out = re.subn(r"\bout ?diffus(ion|ed)\b", "", name)
     name, net = re.subn(r"\b(net|(background|blank) (corrected|subtracted))\b", "", name)
     place = next((side for side, words in _PLACES.items() if re.search(rf"\b({words})\b", name)), None)
@@ -108,7 +130,7 @@ def _named(name: str, unit: str) -> Header | None:
     role = _role(name) if name else "activity" if unit else None
     if role not in (*MEASUREMENTS, "time", "background") or unit.startswith("mBq"):
         return None
-    return Header(str(role), unit or _implied_unit(role, name), place, bool(out), bool(net))
+    return CellHeader(str(role), unit or _implied_unit(role, name), place, bool(out), bool(net))
 
 
 def _role(name: str) -> str | None:

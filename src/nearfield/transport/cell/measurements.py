@@ -17,14 +17,14 @@ from nearfield.transport.cell.noise import (
     spaced_points,
     steps,
 )
-from nearfield.transport.cell.run import Run, Schedule
+from nearfield.transport.cell.run import CellRun, Schedule
 from nearfield.transport.solver import time_lag
 
 FEWEST_SAMPLES, MOST_SAMPLES = 5, 1000
 
 
 @dataclass(frozen=True)
-class Measurement(ABC):
+class CellMeasurement(ABC):
     """One table. `remarks` say how anything that could be read in two ways was read, and `notes` what was not used."""
 
     KIND: ClassVar[str]
@@ -44,7 +44,7 @@ class Measurement(ABC):
         return float(self.values.max())
 
     @abstractmethod
-    def modelled(self, run: Run) -> np.ndarray:
+    def modelled(self, run: CellRun) -> np.ndarray:
         """Return what the run gives for `values`."""
 
     def baseline(self, cell: Cell) -> float:
@@ -63,7 +63,7 @@ class Measurement(ABC):
         """Return the numbers whose errors `noises` describes."""
         return steps(np.cumsum(values), points)
 
-    def noises(self, run: Run, points: np.ndarray) -> list[Noise]:
+    def noises(self, run: CellRun, points: np.ndarray) -> list[Noise]:
         return reading_noises(self.modelled(run), points)
 
     def chance_miss(self, misses: np.ndarray) -> float:
@@ -72,22 +72,22 @@ class Measurement(ABC):
 
 
 @dataclass(frozen=True)
-class Curve(Measurement):
+class Curve(CellMeasurement):
     """`values` is the cumulative amount that has left the sample."""
 
     schedule: Schedule
 
     @abstractmethod
-    def found(self, run: Run) -> np.ndarray:
+    def found(self, run: CellRun) -> np.ndarray:
         """Return the amount in the sampled water at each sampling."""
 
-    def modelled(self, run: Run) -> np.ndarray:
+    def modelled(self, run: CellRun) -> np.ndarray:
         return self.schedule.cumulative(self.found(run))
 
     def compared(self, values: np.ndarray, points: np.ndarray) -> np.ndarray:
         return steps(values, points)
 
-    def noises(self, run: Run, points: np.ndarray) -> list[Noise]:
+    def noises(self, run: CellRun, points: np.ndarray) -> list[Noise]:
         return curve_noises(self.found(run), self.schedule, points)
 
     def chance_miss(self, misses: np.ndarray) -> float:
@@ -98,7 +98,7 @@ class Curve(Measurement):
 class Breakthrough(Curve):
     KIND = "breakthrough"
 
-    def found(self, run: Run) -> np.ndarray:
+    def found(self, run: CellRun) -> np.ndarray:
         return run.received(self.schedule)
 
     def likely_Da(self, cell: Cell, duration: float) -> np.ndarray:
@@ -122,7 +122,7 @@ class Washout(Curve):
 
     side: Side
 
-    def found(self, run: Run) -> np.ndarray:
+    def found(self, run: CellRun) -> np.ndarray:
         return run.washed_out(self.schedule, self.side)
 
     def likely_Da(self, cell: Cell, duration: float) -> np.ndarray:
@@ -133,14 +133,14 @@ class Washout(Curve):
 
 
 @dataclass(frozen=True)
-class Depletion(Measurement):
+class Depletion(CellMeasurement):
     """`values` is the source's concentration, just before any renewal at that time."""
 
     KIND = "depletion"
 
     schedule: Schedule
 
-    def modelled(self, run: Run) -> np.ndarray:
+    def modelled(self, run: CellRun) -> np.ndarray:
         return run.source_concentration(self.schedule.times)
 
     def baseline(self, cell: Cell) -> float:
@@ -151,7 +151,7 @@ class Depletion(Measurement):
 
 
 @dataclass(frozen=True)
-class Profile(Measurement):
+class Profile(CellMeasurement):
     """`values` is the amount per kg of dry clay in each slice, nearest the source first.
 
     Where the source's concentration is unknown, they are in the table's own `unit`, and α only sets their level.
@@ -167,7 +167,7 @@ class Profile(Measurement):
     def depths(self) -> np.ndarray:
         return (self.starts + self.ends) / 2
 
-    def modelled(self, run: Run) -> np.ndarray:
+    def modelled(self, run: CellRun) -> np.ndarray:
         content, cell = run.content(self.starts, self.ends), run.cell
         if cell.source.concentration and cell.sample.dry_density:
             return content / cell.sample.dry_density

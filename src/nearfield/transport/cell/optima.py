@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from nearfield.transport.cell.experiment import Experiment
-from nearfield.transport.cell.measurements import Breakthrough, Measurement, Profile
+from nearfield.transport.cell.measurements import Breakthrough, CellMeasurement, Profile
 from nearfield.transport.cell.noise import Noise
 from nearfield.transport.clay_body import FASTEST_DE
 
@@ -129,7 +129,7 @@ def _scans(problem: Problem) -> Iterator[np.ndarray]:
                 yield np.column_stack([log_Da + log_alpha, np.full(len(log_Da), log_alpha)])
 
 
-def _first_log_De(experiment: Experiment, measurement: Measurement, log_Da: float) -> float:
+def _first_log_De(experiment: Experiment, measurement: CellMeasurement, log_Da: float) -> float:
     cell = experiment.cell
     if not isinstance(measurement, Breakthrough):
         return math.log(1e-11) if cell.source.concentration else log_Da

@@ -16,11 +16,11 @@ from nearfield.transport.cell.measurements import (
     FEWEST_SAMPLES,
     MOST_SAMPLES,
     Breakthrough,
+    CellMeasurement,
     Depletion,
-    Measurement,
     Profile,
 )
-from nearfield.transport.cell.run import History, Run, Schedule, amounts_found
+from nearfield.transport.cell.run import CellRun, History, Schedule, amounts_found
 from nearfield.transport.cell.time_lag import STEADY_LAGS
 from nearfield.transport.clay_body import DAY, FASTEST_DE
 from nearfield.transport.intervals import Interval
@@ -107,7 +107,7 @@ def _through(cell: Cell, De: float, alpha: float, lag: float, duration: float, s
         f"{STEADY_LAGS * lag / DAY:.3g}. Run for {duration / DAY:.3g} days."
     ]
 
-    def trial(rng: np.random.Generator) -> list[Measurement]:
+    def trial(rng: np.random.Generator) -> list[CellMeasurement]:
         return [Breakthrough("The planned run", schedule.cumulative(found * rng.normal(1, noise, samples)), schedule)]
 
     precision = _precision(cell.but(duration=None), trial)
@@ -124,9 +124,9 @@ def _in_diffusion(
     edges = np.linspace(0, PROFILE_REACH * math.sqrt(De / alpha * duration), samples + 1)
     times = duration * (np.arange(1, samples + 1) / samples) ** 2
     schedule = Schedule(times, np.zeros(samples), np.zeros(samples, bool))
-    run, unit = Run(cell, History(schedule, duration, earliest=times[0]), De, alpha), cell.source.unit
+    run, unit = CellRun(cell, History(schedule, duration, earliest=times[0]), De, alpha), cell.source.unit
     per_mass = run.content(edges[:-1], edges[1:]) / cell.sample.dry_density
-    exact: list[Measurement] = [Profile("The planned profile", per_mass, edges[:-1], edges[1:], f"{unit}/kg")]
+    exact: list[CellMeasurement] = [Profile("The planned profile", per_mass, edges[:-1], edges[1:], f"{unit}/kg")]
     reason = f"a steady flux through the sample would take {_span(STEADY_LAGS * lag)}"
     advice = [
         f"Use {IN}: {'the far face is closed' if cell.receiver.closed else reason}. Run for {duration / DAY:.3g} days, "
@@ -144,7 +144,7 @@ def _in_diffusion(
         f"expected amount ({unit}/kg)": per_mass,
     }
 
-    def trial(rng: np.random.Generator) -> list[Measurement]:
+    def trial(rng: np.random.Generator) -> list[CellMeasurement]:
         return [replace(each, values=each.values * rng.normal(1, noise, samples)) for each in exact]
 
     return CellPlan(
@@ -152,7 +152,7 @@ def _in_diffusion(
     )
 
 
-def _precision(cell: Cell, trial: Callable[[np.random.Generator], list[Measurement]]) -> dict[str, float]:
+def _precision(cell: Cell, trial: Callable[[np.random.Generator], list[CellMeasurement]]) -> dict[str, float]:
     rng, widths = np.random.default_rng(0), []
     for _ in range(TRIALS):
         posterior = fit_experiment(Experiment.of(cell.but(out_diffusion=None), trial(rng)), rng)

@@ -16,8 +16,8 @@ from nearfield.transport.cell.measurements import (
     FEWEST_SAMPLES,
     MOST_SAMPLES,
     Breakthrough,
+    CellMeasurement,
     Depletion,
-    Measurement,
     Washout,
 )
 from nearfield.transport.cell.readings import amounts, corrected
@@ -31,7 +31,7 @@ MOST_SOURCE_SAMPLED = 0.05
 
 def read_measurement(
     source: str | Path | pd.DataFrame, cell: Cell, sheet: str | None = None, alone: bool = True
-) -> Measurement:
+) -> CellMeasurement:
     """Return a table in SI units and in the source's kind of amount. `alone` says that the cell has no other."""
     table = read_table(source, sheet=sheet, known=lambda header: recognise(header) is not None)
     columns = Columns(table, cell)
@@ -44,14 +44,14 @@ def read_measurement(
         )
     if not sliced and not cell.source.concentration:
         raise table.error("is against time, so the cell file needs the concentration under [source]. Add it.")
-    found: Measurement = read_profile(columns) if sliced else _against_time(columns, alone)
+    found: CellMeasurement = read_profile(columns) if sliced else _against_time(columns, alone)
     simulated = bool(columns.marks("simulated").any())
     columns.account()
     notes, remarks = (tuple(dict.fromkeys(texts)) for texts in (columns.notes, columns.remarks))
     return replace(found, notes=notes, remarks=remarks, simulated=simulated)
 
 
-def _against_time(columns: Columns, alone: bool) -> Measurement:
+def _against_time(columns: Columns, alone: bool) -> CellMeasurement:
     """Headers say which part of the run a table is of. Where they are silent, the cell file and the values do.
 
     The values are tried on columns of their own, so that a reading which is given up marks nothing as used.

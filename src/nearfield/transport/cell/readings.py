@@ -46,7 +46,9 @@ def amounts(columns: Columns, role: str, factors: Factors, usual_unit: str = "")
         return converted * counting * factor
     units = " or ".join(wanted + per.replace("^", "") for per in factors)
     raise columns.error(
-        role, f"needs a unit like {units} in its header, since the source's concentration counts {wanted}."
+        role,
+        f"needs a unit like {units} in its header, since the source's concentration counts {wanted}. "
+        "Give both in moles, both by mass or both by activity.",
     )
 
 

@@ -116,7 +116,7 @@ class _Stage:
 
 
 @dataclass(frozen=True)
-class Run:
+class CellRun:
     cell: Cell
     history: History
     De: float
@@ -205,4 +205,4 @@ class Run:
 
 def amounts_found(cell: Cell, De: float, alpha: float, schedule: Schedule) -> np.ndarray:
     """Return the amount in the receiver at each sampling of a plain through-diffusion run."""
-    return Run(cell, History(schedule, schedule.times[-1]), De, alpha).received(schedule)
+    return CellRun(cell, History(schedule, schedule.times[-1]), De, alpha).received(schedule)

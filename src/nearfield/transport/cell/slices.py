@@ -1,7 +1,10 @@
 """A profile: the tracer in each slice of the sample."""
 
+import re
+
 import numpy as np
 
+from nearfield.tables.units import convert, is_convertible
 from nearfield.transport.cell.columns import Columns
 from nearfield.transport.cell.headers import READINGS
 from nearfield.transport.cell.measurements import FEWEST_SAMPLES, MOST_SAMPLES, Profile
@@ -12,6 +15,7 @@ from nearfield.transport.cell.readings import corrected, dilution, efficiency
 _SWELLING = 1.1
 # A detection limit under this share of the highest slice says nothing that the other slices do not.
 _LOW_LIMIT = 0.05
+_SPAN = re.compile(r"(\d+(?:[.,]\d+)?) ?(?:[-–]|to) ?(\d+(?:[.,]\d+)?)")
 
 
 def read_profile(columns: Columns) -> Profile:
@@ -85,6 +89,9 @@ def _edges(columns: Columns) -> tuple[np.ndarray, np.ndarray]:
     if "from" in columns and "to" in columns:
         starts, ends = (columns.measure(end, "m", f"{end} (mm)") for end in ("from", "to"))
         columns.refuse("to", ends <= starts, "is not beyond the start of its slice.")
+    elif (spans := _spans(columns)) is not None:
+        starts, ends = spans
+        columns.refuse("depth", ends <= starts, "must give the nearer face first.")
     else:
         centres = columns.measure("depth", "m", "depth (mm)")
         if "thickness" in columns:
@@ -103,6 +110,14 @@ def _edges(columns: Columns) -> tuple[np.ndarray, np.ndarray]:
     message = f"is beyond the sample, which is {1000 * cell.sample.path:g} mm thick. Check the units."
     columns.refuse(role, np.maximum(ends, -starts) > _SWELLING * cell.sample.path, message)
     return starts, ends
+
+
+def _spans(columns: Columns) -> np.ndarray | None:
+    """Return both faces of each slice, if every depth is written like 0.4-0.8."""
+    spans, unit = [_SPAN.fullmatch(text) for text in columns.text("depth")], columns.header("depth").unit
+    if not (all(spans) and is_convertible(unit, "m")):
+        return None
+    return convert([[float(face.replace(",", ".")) for face in span.groups()] for span in spans if span], unit, "m").T
 
 
 def _contiguous(columns: Columns, centres: np.ndarray) -> np.ndarray:

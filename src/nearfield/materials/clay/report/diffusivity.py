@@ -1,20 +1,18 @@
 """The report of the physics model's estimates."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import altair as alt
 import pandas as pd
 
+from nearfield.materials.clay.diffusivities import Diffusivities
 from nearfield.report.page import Figure, Listing, Page, Section
-
-if TYPE_CHECKING:
-    from nearfield.materials.clay.diffusivity import Diffusivities
 
 MOST_PANELS = 9
 _DECADES = alt.Axis(format=".0e", tickCount=6)
 
 
-def diffusivity_page(found: "Diffusivities") -> Page:
+def diffusivity_page(found: Diffusivities) -> Page:
     table, blocks = found.table, list[str | Figure | Listing]()
     for name in (name for name in ("De", "Da") if f"{name} (m²/s)" in table):
         caption = f"{name} from the physics model, with {found.estimates[0].level:.0%} bands."
