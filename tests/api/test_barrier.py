@@ -266,3 +266,13 @@ def test_a_range_of_temperature_reaches_the_physics_model():
     steps = np.log(result.samples["peak (mol/yr)"] / result.samples["De (m2/s)"])
     assert np.corrcoef(steps, result.samples["temperature (K)"])[0, 1] > 0.95
     assert "temperature_range is not used" in barrier(warm).warnings[0]
+
+
+def test_a_cell_of_another_clay_stops(tmp_path):
+    simulated = simulate_cells()[1]
+    fit_cell(simulated.curve, simulated.settings | {"clay": "GMZ"}, out=tmp_path)
+    alike = {"nuclide": "Cr-53", "species": "HCrO4-", "buffer": SLAB | {"dry_density": "1.5 g/cm3"}}
+    file = settings(**alike, transport={"cell": str(tmp_path)})
+    assert not any("accepts" in x for x in barrier(file | {"clay": "gmz bentonite"}, samples=0).warnings)
+    with pytest.raises(InputError, match=r"was GMZ, not MX-80.*other conditions"):
+        barrier(file | {"clay": "MX-80"})

@@ -19,7 +19,7 @@ from nearfield.study import sentences
 from nearfield.study.cross_validation import HeldOut, fit_fold, fold_distances, gather
 from nearfield.study.pass_fail import pass_fail
 from nearfield.study.plan import Plan
-from nearfield.study.result import Study as Study
+from nearfield.study.result import Study
 from nearfield.study.scale import lowest_prediction
 from nearfield.study.settings import Settings
 from nearfield.study.split import MATRIX_FOLDS, split

@@ -26,6 +26,7 @@ class Draw(BaseModel):
 class SavedFit(BaseModel):
     species: str | None
     dry_density: float | None
+    clay: str | None = None
     temperature: float | None = None
     ionic_strength: float | None = None
     misfit: bool
@@ -50,7 +51,7 @@ class SavedFit(BaseModel):
 def save_fit(fit: CellFit, folder: Path) -> None:
     names = [name for name in Draw.model_fields if name in fit.draws]
     draws = [{name: float(fit.draws[name][row]) for name in names} for row in range(DRAWS_SAVED if names else 0)]
-    conditions = fit.cell.model_dump(include={"species", "temperature", "ionic_strength"})
+    conditions = fit.cell.model_dump(include={"species", "clay", "temperature", "ionic_strength"})
     content = fit.values | conditions | {"dry_density": fit.cell.sample.dry_density, "draws": draws}
     (folder / "results.json").write_text(json.dumps(content, indent=1, allow_nan=False), encoding="utf-8")
 

@@ -14,7 +14,7 @@ from nearfield.materials.clay.candidates import PAPER_BEST, physics_baseline
 from nearfield.materials.clay.protocol import COMPLETE, IMPUTED, Trial, Version, complete_rows
 from nearfield.model.predictor import fit_predictors
 from nearfield.parallel import run_tasks
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from nearfield.materials.clay.targets import find_target, read_quantity
 from nearfield.model.dataset import Dataset
 from nearfield.model.predictor import Predictor
 from nearfield.model.reader import Rows
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 from nearfield.tables import convert, read_table
 from nearfield.validation.scores import scores
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from nearfield.errors import InputError
 from nearfield.materials.clay.buffer_species import Tracer
-from nearfield.materials.clay.clays import TYPICAL_GRAIN_DENSITY, Clay, find_clay
+from nearfield.materials.clay.clays import TYPICAL_GRAIN_DENSITY, Clay, find_clay, same_clay
 from nearfield.materials.clay.estimate import Diffusivity, estimate_diffusivity
 from nearfield.materials.clay.species import ZERO_CELSIUS
 from nearfield.materials.saved import load_model
@@ -94,6 +94,8 @@ class BufferSampler:
             self._objection("other species", f"The cell measured {fit.species}, not {tracer.named or tracer.nuclide}.")
         if differences := fit.differences(self.site, self.site.buffer):
             self._objection("other conditions", f"Unlike the buffer, the cell was at {differences}.")
+        if not same_clay(fit.clay, self.site.clay):
+            self._objection("other conditions", f"The cell's clay was {fit.clay}, not {self.site.clay}.")
         for warning in fit.warnings:
             self._warn(f"In the cell fit: {warning}")
         if fit.simulated:

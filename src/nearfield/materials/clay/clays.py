@@ -41,6 +41,11 @@ def find_clay(text: str) -> Clay:
     raise InputError(f'"{text}" is not a known clay. {remedy} For any other, give its montmorillonite fraction.')
 
 
+def same_clay(first: str | None, second: str | None) -> bool:
+    """Return False only for two known clays that differ. Any other name may be a batch of either."""
+    return len({_spellings().get(_key(name)) for name in (first, second) if name} - {None}) < 2
+
+
 def find_cation(text: str) -> str:
     """Return the symbol of an exchangeable cation.
 

@@ -15,7 +15,7 @@ from nearfield.models.fitting import errors, fit_copy
 from nearfield.parallel import run_tasks
 from nearfield.study.cross_validation import fit_fold, gather
 from nearfield.study.response import FEWEST_ROWS
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 from nearfield.validation.scores import scores
 
 ARMS = ["complete rows only (Dataset II)", "all rows, gaps left to the trees", "all rows, gaps imputed (Dataset III)"]

@@ -35,7 +35,7 @@ from nearfield.model.predictor import Predictor
 from nearfield.study.candidates import choose
 from nearfield.study.plan import Plan
 from nearfield.study.questions import Question
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 from nearfield.tables import Table
 
 if TYPE_CHECKING:

@@ -10,8 +10,7 @@ from nearfield.report.explain import charts, frames
 from nearfield.report.explain.effects import effects_figure, trace_blocks
 from nearfield.report.explain.extrapolation import extrapolation_section
 from nearfield.report.explain.interactions import interaction_blocks
-from nearfield.report.page import Blocks as Blocks
-from nearfield.report.page import Figure, Listing, Page, Section, warnings_of
+from nearfield.report.page import Blocks, Figure, Listing, Page, Section, warnings_of
 
 
 def explanation_page(found: Explanation, further: list[Section]) -> Page:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from nearfield.explain.explanation import Explanation
 from nearfield.materials.clay.explain import ClayExplanation, Overlay
 from nearfield.report.explain import charts, frames
-from nearfield.report.explain.sections import Blocks, curve_blocks
-from nearfield.report.page import Figure, Listing, Section
+from nearfield.report.explain.sections import curve_blocks
+from nearfield.report.page import Blocks, Figure, Listing, Section
 
 
 def clay_explanation_sections(found: Explanation) -> list[Section]:

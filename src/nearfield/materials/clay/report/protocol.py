@@ -3,7 +3,7 @@
 from nearfield.materials.clay.report import charts
 from nearfield.report.charts import convergence
 from nearfield.report.page import Figure, Listing, Section
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 
 
 def protocol_sections(study: Study) -> list[Section]:

@@ -6,7 +6,7 @@ from nearfield.materials.clay.candidates import HYBRIDS
 from nearfield.materials.clay.report import charts
 from nearfield.materials.clay.report.protocol import protocol_sections
 from nearfield.report.page import Figure, Listing, Section
-from nearfield.study.run import Study
+from nearfield.study.result import Study
 
 Blocks = list[str | Figure | Listing]
 _HEADINGS = {"mae": "MAE", "rmse": "RMSE", "r2": "R²", "R2": "R²", "MSE_spread": "SD of MSE", "tied_to": "tied to"}
