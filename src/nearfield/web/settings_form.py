@@ -27,7 +27,7 @@ def settings_form(model: type[BaseModel], content: Mapping[str, Any], keys: tupl
     """With `keys`, only those are offered besides what the file has."""
     fields = {key: x for key, x in model.model_fields.items() if not keys or key in keys or key in content}
     shown, folded = list[Tag](), list[Tag]()
-    for key in dict.fromkeys([*content, *fields]):
+    for key in dict.fromkeys([*fields, *content] if len(fields) <= FEW_FIELDS else [*content, *fields]):
         known = fields.get(key)
         annotation = Annotated[known.annotation, None, *known.metadata] if known else Any
         entry = _entry(key, _node(annotation, content.get(key), key, known.default if known else None))
