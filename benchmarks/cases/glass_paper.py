@@ -22,8 +22,8 @@ from sklearn.model_selection import ParameterGrid
 import nearfield
 from nearfield.explain.shapley import shapley_values
 from nearfield.materials.glass.simulation import INFLUENTIAL
-from nearfield.materials.interface import NOISE_FACTORS
 from nearfield.models import LocalLinear, MixtureModel, NeuralNetwork
+from nearfield.study.plan import NOISE_FACTORS
 from nearfield.validation.holdout import stratified_split
 
 ADAM_STEPS = 100

@@ -10,7 +10,7 @@ from harness import Comparison, Outcome, timed
 from simulated import glass_table
 
 import nearfield
-from nearfield.explain.explanation import BACKGROUND_ROWS
+from nearfield.explain.effort import THOROUGH
 from nearfield.explain.samples import representative
 from nearfield.explain.shapley import shapley_values
 from nearfield.materials.glass.borosilicates import sciglass
@@ -30,7 +30,7 @@ def gaussian_process() -> Comparison:
     """Both sides get the same background, and KernelSHAP gets our own fast `predict`."""
     X, y = glass_table()
     model, space = GaussianProcess(kernel="linear+rbf").fit(X, y), FeatureSpace([Feature(str(x)) for x in range(10)])
-    background = X[representative(space, X, BACKGROUND_ROWS)]
+    background = X[representative(space, X, THOROUGH.background_rows)]
     truth = enumerated(model.predict, X[:JUDGED_ROWS], background)
 
     def outcome(explain) -> Outcome:

@@ -112,7 +112,7 @@ def check(
         "composition": composition,
     }
     given = {key: value for key, value in options.items() if value is not None}
-    name = as_ or _likeliest_material(table, sheet)
+    name = as_ or likeliest_material(table, sheet)
     try:
         read, found = _read(name, table, given)
     except InputError as error:
@@ -138,7 +138,7 @@ def check(
     )
 
 
-def _likeliest_material(source: TableSource, sheet: str | None) -> str:
+def likeliest_material(source: TableSource, sheet: str | None) -> str:
     materials = {name: find_material(name) for name in MATERIALS}
     table = read_table(source, sheet=sheet, known=lambda text: any(x.knows(text) for x in materials.values()))
     counts = {name: sum(map(material.knows, table.columns)) for name, material in materials.items()}

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from htmltools import TagChild, TagList, tags
 from shiny import Inputs, Session, reactive, render, ui
 
-from nearfield.api.check import _likeliest_material, check
+from nearfield.api.check import check, likeliest_material
 from nearfield.api.corrections import corrected_workbook, read_cells, sheet_names, with_cell, with_unit
 from nearfield.errors import InputError
 from nearfield.materials.registry import MATERIALS
@@ -47,7 +47,7 @@ def read(workspace: Workspace, entries: Entries) -> TableReading:
         workspace.inside(name)
         sheets = sheet_names(name)
         table = read_cells(name, sheet)
-        material = material or _likeliest_material(name, sheet)
+        material = material or likeliest_material(name, sheet)
         own = {option.name for option in form_options(f"fit {material}")}
         typed = typed_of(entries, shared := [option for option in options_of(check) if option.name in own])
         found = check(**{x.name: x.read(typed[x.name]) for x in shared if x.name in typed}, as_=material)
