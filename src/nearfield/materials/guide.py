@@ -1,6 +1,5 @@
 """What a material adds when its models are explored by hand. As it stands, `Guide` serves any table."""
 
-from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -10,7 +9,6 @@ from nearfield.decide.criteria import Specification
 from nearfield.model.model import Model
 from nearfield.tables import Table
 
-_GUIDES = {"glass": "nearfield.materials.glass.guide:GlassGuide", "clay": "nearfield.materials.clay.guide:ClayGuide"}
 _BOUNDS = {0: "", 1: "a lower bound", -1: "an upper bound"}
 
 Presets = dict[str, dict[str, dict[str, float]]]
@@ -75,7 +73,3 @@ class Guide:
         ]
         table = pd.DataFrame(rows, columns=["property", "unit", "before", "after"])
         return table.assign(difference=table["after"] - table["before"])
-
-
-def find_guide(material: str) -> Guide:
-    return resolve_name(_GUIDES[material])() if material in _GUIDES else Guide()

@@ -11,6 +11,7 @@ from nearfield.curation.imputation import Imputer
 from nearfield.decide.proposals import Allowed, Region, propose
 from nearfield.decide.verdicts import Scatter
 from nearfield.errors import InputError
+from nearfield.materials.guide import Guide
 from nearfield.materials.saved import starting_model
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Model
@@ -154,6 +155,10 @@ class Material:
     def draw_region(self, region: "LimitsFile", count: int, rng: np.random.Generator) -> pd.DataFrame:
         """Return compositions spread evenly over a region."""
         raise InputError("`region` bounds a composition, and this model has none. Use `bounds`.")
+
+    def guide(self) -> Guide:
+        """Return what the workbench needs to explore its models by hand."""
+        return Guide()
 
     # What ships with it
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from nearfield.decide.criteria import Criterion, Specification
 from nearfield.errors import InputError
-from nearfield.materials.guide import Guide, Presets, find_guide
+from nearfield.materials.guide import Guide, Presets
+from nearfield.materials.registry import find_material
 from nearfield.model.model import Model
 from nearfield.models.features import Feature
 from nearfield.tables import Table, read_table, split_header
@@ -42,7 +43,7 @@ class RowSpace:
     def __init__(self, specification: Specification, basis: str | None = None) -> None:
         self.criteria = specification.criteria
         first = self.criteria[0].model
-        self.guide: Guide = find_guide(first.domain)
+        self.guide: Guide = find_material(first.domain).guide()
         self.basis = (basis or _basis_of(first)) if self.guide.BASES else None
         self.controls: dict[str, Control] = {}
         for criterion in self.criteria:

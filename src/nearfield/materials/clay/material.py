@@ -28,6 +28,7 @@ from nearfield.materials.clay.proposals import propose_diffusion
 from nearfield.materials.clay.protocol import Version
 from nearfield.materials.clay.reader import ClayReader
 from nearfield.materials.clay.settings import ClaySettings
+from nearfield.materials.guide import Guide
 from nearfield.materials.interface import Demo, Material
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Model
@@ -140,6 +141,11 @@ class Bentonite(Material):
         if {"porosity", "dry density"} <= set(model.space.names):
             return experiments.assign(porosity=X[:, model.space.names.index("porosity")].round(3))
         return experiments
+
+    def guide(self) -> Guide:
+        from nearfield.materials.clay.guide import ClayGuide
+
+        return ClayGuide()
 
     def demos(self) -> dict[str, Demo]:
         return {"clay": demo_clay}

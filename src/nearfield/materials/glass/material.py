@@ -24,6 +24,7 @@ from nearfield.materials.glass.reader import GlassReader, GlassSpace
 from nearfield.materials.glass.scatter import composition_scatter
 from nearfield.materials.glass.settings import GlassSettings
 from nearfield.materials.glass.temperature import following_law, wide_columns
+from nearfield.materials.guide import Guide
 from nearfield.materials.interface import Demo, Material
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Model
@@ -136,6 +137,11 @@ class Glass(Material):
         from nearfield.materials.glass.knowledge.built_in import built_in_model
 
         return built_in_model(name)
+
+    def guide(self) -> Guide:
+        from nearfield.materials.glass.guide import GlassGuide
+
+        return GlassGuide()
 
     def demos(self) -> dict[str, Demo]:
         from nearfield.materials.glass.demos import demo_glass, demo_vht
