@@ -85,13 +85,12 @@ def fit_running(tab: Page, address: str) -> Iterator[None]:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--moves", type=int, default=10)
+    parser.add_argument("--moves", type=int, default=8)
     moves, rows = parser.parse_args().moves, []
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        browser = chromium.new_context(viewport={"width": 1366, "height": 768})
-        browser.set_default_timeout(180_000)
-        page, other = browser.new_page(), browser.new_page()
+        # A window for each, since Chromium paints a tab in the background once a second.
+        page, other = (chromium.new_page(viewport={"width": 1366, "height": 768}) for _ in range(2))
         print(pd.DataFrame(first_page(page, folder) for _ in range(STARTS)).median().round(2).to_string(), flush=True)
         nearfield.demo("glass", Path(folder, "fitted"))
         with workbench(folder) as address:

@@ -20,7 +20,7 @@ from cases.automl import TARGET, densities
 from harness import Comparison, Outcome
 from processes import NEARFIELD, Figure, usage
 
-REPEATS = 3
+REPEATS = 2
 WIDE_SECONDS = 30
 PROPERTIES = ["Tg", "density", "modulus", "index", "expansion"]
 
