@@ -185,3 +185,8 @@ def test_a_notebook_shows_the_verdicts_and_names_stay_text(glass_study, glasses)
     assert "gp</td>" in study._repr_html_()
     shown = nearfield.qualify(study.model, named, max=5, basis="wt")._repr_html_()
     assert "&lt;script&gt;" in shown and "<script>" not in shown and "verdict" in shown
+
+
+def test_a_saved_model_names_no_folder_of_its_maker(glass_study, glasses):
+    study = nearfield.fit_glass(glasses[:24], "rate", basis="wt", start_from=glass_study[1], folds=2, jobs=1)
+    assert study.model.settings["start_from"] == "out"

@@ -133,7 +133,7 @@ def validate_outcomes(material: str, data: Dataset, steps: list[Any], settings: 
         uncertainty=LogOddsErrors.of(final.predictors[best].predict(data.X), refitted, distance),
         evidence=evidence,
         simulated=bool(settings.simulated),
-        settings=settings.stored(),
+        settings=settings.shared(),
     )
     return OutcomeStudy(settings, data, model, evidence, scores, kind, [fit.predictors[best] for fit in fits])
 

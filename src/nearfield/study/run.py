@@ -74,7 +74,7 @@ def validate(material: str, plan: Plan, settings: Settings) -> Study:
         tested[best].intervals(noise=_low_estimate(evidence.noise, evidence.noise_freedom)),
         evidence,
         bool(settings.simulated),
-        settings.stored(),
+        settings.shared(),
         lowest,
     )
     fold_predictors = [fit.predictors[best] for fit in fits[: len(folds)]]

@@ -2,6 +2,7 @@
 
 import re
 from os import PathLike
+from pathlib import PurePath
 from typing import Annotated, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -114,9 +115,14 @@ class Settings(BaseModel):
         return self.target
 
     def stored(self) -> dict[str, object]:
-        """Return the settings that a study file and a saved model record."""
+        """Return the settings that a study file records."""
         left_open = {"folds"} - self.model_fields_set
         return self.model_dump(mode="json", exclude=self.OF_THE_RUN | left_open, exclude_none=True)
+
+    def shared(self) -> dict[str, object]:
+        """Return the settings that a saved model records. It goes to other people, so it names no folder."""
+        stored = self.stored()
+        return stored | {key: PurePath(str(stored[key])).name for key in self.paths() if key in stored}
 
     @classmethod
     def paths(cls) -> list[str]:
