@@ -12,7 +12,6 @@ from nearfield.model.parts import PARTS
 
 STORED = Path(__file__).parent / "2"
 ALL_PARTS = [*PARTS, *(part for name in MATERIALS for part in find_material(name).stored_parts)]
-pytestmark = pytest.mark.skipif(not STORED.is_dir(), reason="make_2.py has not been run")
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.nearfield")), ids=lambda path: path.stem)
