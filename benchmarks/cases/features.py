@@ -47,7 +47,7 @@ def run() -> Iterator[Figure]:
         simulate_clay().table.to_csv(table := folder / "simulated_clay.csv", index=False)
         used = usage(*NEARFIELD, "fit", "clay", table, "--paper", "--out", folder / "paper")
         yield Figure("`fit clay --paper`, 838 rows", used.seconds, "", "600 s", used.seconds < 600)
-        for work, words, call in chain(model_calls(folder), transport_calls(folder)):
+        for work, words, call in chain(model_calls(folder), glass_calls(folder), transport_calls(folder)):
             [command] = quickest([*NEARFIELD, *words], repeats=2)
             if command < 5:
                 call()
@@ -83,6 +83,15 @@ def model_calls(folder: Path) -> Iterator[tuple]:
     yield "`import`", ["import", published, "--out", folder / "imported"], lambda: nearfield.import_model(published)
 
 
+def glass_calls(folder: Path) -> Iterator[tuple]:
+    table = folder / "rows.csv"
+    for rows in [30, 10_000]:
+        compiled_glasses(rows, seed=3).to_csv(table, index=False)
+        words = [table, "--basis", "wt"]
+        yield f"`check`, {rows:,} × 28", ["check", *words], lambda: nearfield.check(table, basis="wt")
+        yield f"`properties`, {rows:,} × 28", ["properties", *words], lambda: nearfield.properties(table, basis="wt")
+
+
 def transport_calls(folder: Path) -> Iterator[tuple]:
     table = folder / "rows.csv"
     yield "`diffusivity`", ["diffusivity", "I-", "--dry-density", 1600], lambda: nearfield.diffusivity("I-", 1600)
@@ -90,7 +99,7 @@ def transport_calls(folder: Path) -> Iterator[tuple]:
     simulated, cell = simulate_cells(1)[0], folder / "cell.toml"
     cell.write_text(tomli_w.dumps(simulated.settings), encoding="utf-8")
     for samples in [20, 400]:
-        days, amounts = simulated.curve.to_numpy().T
+        days, amounts = simulated.curve.iloc[:, :2].to_numpy().T
         times = np.linspace(days[0], days[-1], samples)
         pd.DataFrame({"time (d)": times, "cumulative (mol)": np.interp(times, days, amounts)}).to_csv(
             table, index=False
