@@ -2,6 +2,7 @@
 
 import csv
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,9 @@ class About:
     parse: Callable[[Any], Any] | None = None
     spellings: tuple[str, ...] = ()
 
+
+# One letter before the colon would be a Windows drive.
+BUILT_IN_NAME = re.compile(r"[a-z]{2,}:[\w -]+", re.IGNORECASE)
 
 TableSource = Union[str, Path, "pd.DataFrame"]
 TomlSource = str | Path | Mapping[str, Any]

@@ -11,6 +11,7 @@ from nearfield.errors import InputError
 from nearfield.model.model import Model
 from nearfield.model.target import Target
 from nearfield.tables import Table, quantity
+from nearfield.tables.headers import NAMED_LOGARITHM
 from nearfield.validation.intervals import Claim
 
 CLAIMS: dict[Claim, str] = {"measurement": "one new measurement", "mean": "the true mean"}
@@ -18,7 +19,6 @@ CLAIMS: dict[Claim, str] = {"measurement": "one new measurement", "mean": "the t
 FARTHEST_LIMIT = 0.5
 # A limit that moves may reach 0 or 1, where logarithms end.
 _ABOVE_ZERO, _BELOW_ONE = 1e-100, 1e-12
-_LOGARITHM = re.compile(r"(?<![a-z])(ln|lg|log ?10|log)(?![a-z])", re.IGNORECASE)
 
 Stated = float | str | None
 """A limit as the user gives it: a number, a number with its unit, a formula, or none."""
@@ -145,7 +145,7 @@ def _in_own_unit(target: Target, text: str) -> float:
 
 def _logarithm_in_name(target: Target) -> str:
     """Return "ln", "log10" or the like, if the user's own column holds logarithms."""
-    found = _LOGARITHM.search(target.title) if target.transform == "none" else None
+    found = NAMED_LOGARITHM.search(target.title) if target.transform == "none" else None
     return found[1].lower() if found else ""
 
 

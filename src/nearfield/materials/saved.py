@@ -1,6 +1,5 @@
 """Finding a model by what the user calls it: a file, a folder, or the name of a built-in one."""
 
-import re
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -14,7 +13,7 @@ from nearfield.materials.registry import MATERIALS, find_material
 from nearfield.model.model import Model
 from nearfield.model.schema import Part
 from nearfield.model.storage import FILE_NAME, read_model, write_model
-from nearfield.options import About
+from nearfield.options import BUILT_IN_NAME, About
 from nearfield.provenance import record_file, record_model
 from nearfield.tables import read_toml, split_header
 from nearfield.tables.headers import header_key
@@ -26,8 +25,6 @@ ModelArgument = Annotated[
     ModelSource,
     About("A study's folder, a model.nearfield file, or a built-in model.", "MODEL", "model", argument=True),
 ]
-# One letter before the colon would be a Windows drive.
-_BUILT_IN = re.compile(r"[a-z]{2,}:[\w -]+", re.IGNORECASE)
 
 
 def load_models(model: ModelSource) -> dict[str, Model]:
@@ -93,7 +90,7 @@ def model_path(model: ModelSource, folder: Path = Path()) -> Path | None:
     if not isinstance(model, str | PathLike):
         raise InputError(f"A {type(model).__name__} is not a model. Give `study.model`, a model's file or its folder.")
     path = folder / model
-    if _BUILT_IN.fullmatch(str(model)) and not path.exists():
+    if BUILT_IN_NAME.fullmatch(str(model)) and not path.exists():
         return None
     return path / FILE_NAME if path.is_dir() and not (path / INDEX).is_file() else path
 

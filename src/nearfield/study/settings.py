@@ -1,6 +1,5 @@
 """What a study is asked to do: the keywords of `fit`, its options, and the content of its study file."""
 
-import re
 from os import PathLike
 from pathlib import PurePath
 from typing import Annotated, ClassVar, Self
@@ -8,16 +7,14 @@ from typing import Annotated, ClassVar, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from nearfield.errors import InputError
-from nearfield.options import About, Figures, Jobs, NewFolder, Scheduler, Seed, Sheet
+from nearfield.options import BUILT_IN_NAME, About, Figures, Jobs, NewFolder, Scheduler, Seed, Sheet
 
 Names = Annotated[list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
-# One letter before the colon would be a Windows drive.
-_NO_FILE = re.compile(r"none|[a-z]{2,}:[\w -]+", re.IGNORECASE)
 
 
 def names_a_file(text: object) -> bool:
     """Return whether one of `Settings.paths` is a file's name, and not "none" or a built-in model."""
-    return isinstance(text, str) and not _NO_FILE.fullmatch(text)
+    return isinstance(text, str) and text.lower() != "none" and not BUILT_IN_NAME.fullmatch(text)
 
 
 def _as_typed(model: object) -> object:

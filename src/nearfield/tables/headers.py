@@ -22,6 +22,7 @@ _UNIT = re.compile(
     | (?:mole?|mass|weight|wt)\.?\ fraction""",
     re.VERBOSE | re.IGNORECASE,
 )
+NAMED_LOGARITHM = re.compile(r"(?<![a-z])(log ?10|log|lg|ln)(?![a-z])", re.IGNORECASE)
 _UNCERTAINTY = re.compile(
     r"±|\+/?-|[12]? ?σ|r?s\.?d\.?|std|st(d|\.)?\.? ?dev\.?|err(or|\.)?|uncertainty|unc\.?|fehler|stabw"
     r"|s\.e\.(m\.)?|ci ?9\d ?%?|9\d ?% ?ci",

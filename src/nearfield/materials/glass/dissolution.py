@@ -10,6 +10,7 @@ from nearfield.errors import InputError
 from nearfield.materials.saved import load_model
 from nearfield.model.model import Model
 from nearfield.tables import convert, read_table, split_header
+from nearfield.tables.headers import NAMED_LOGARITHM
 from nearfield.transport.barrier.file import Site, WasteGlass
 from nearfield.transport.barrier.ranges import STATED_LEVEL, BarrierInputs
 from nearfield.transport.clay_body import DAY
@@ -26,7 +27,6 @@ NO_REPOSITORY_RATE = (
     "fit a model to rates that were measured against pH and temperature."
 )
 _DURABILITY_TEST = re.compile(r"vht|pct|vapou?r.?hydration|product.?consistency|c.?(1285|1663)", re.IGNORECASE)
-_LOGARITHM = re.compile(r"(?<![a-z])(log ?10|log|lg|ln)(?![a-z])", re.IGNORECASE)
 _RATE_IN_NAME = re.compile(r"(?<![a-z])([mµuk]?g)[ _/](c?m)\^?[2²][ _/·]?([a-z]+)\W*$", re.IGNORECASE)
 _PH = re.compile(r"(?<![A-Za-z])(pH|ph(?![a-z])|PH(?![A-Z]))")
 _TEMPERATURE = re.compile(r"(?:(?-i:T)|.*?temp[a-z]*)(?:[ _/,]+(?:deg|°)?([CK]))?", re.IGNORECASE)
@@ -102,10 +102,10 @@ class RateModel:
     def as_rates(self, values: np.ndarray, stated_unit: str | None) -> np.ndarray:
         """The table's own column may have been a logarithm, with its unit in brackets or at the end of its name."""
         target = self.model.target
-        logarithm = _LOGARITHM.search(f"{stated_unit or ''} {target.title}")
+        logarithm = NAMED_LOGARITHM.search(f"{stated_unit or ''} {target.title}")
         in_name = _RATE_IN_NAME.search(target.title)
         own = target.unit or split_header(target.name)[1]
-        units = [_LOGARITHM.sub("", text).strip(" _()") for text in (own, stated_unit) if text]
+        units = [NAMED_LOGARITHM.sub("", text).strip(" _()") for text in (own, stated_unit) if text]
         units = ["{}/{}2/{}".format(*in_name.groups()), *units[bool(own) :]] if in_name else units
         if not units:
             raise InputError(
