@@ -43,3 +43,9 @@ def test_a_dict_and_a_missing_file(tmp_path):
     assert read_toml({"layer": {"thickness": "2 km"}}, Cell).layer.thickness == 2000
     with pytest.raises(InputError, match="no such file"):
         read_toml(tmp_path / "c.toml", Cell)
+
+
+def test_keys_in_another_case_are_read_but_never_twice():
+    assert read_toml({"Layer": {"THICKNESS": "2 km"}}, Cell).layer.thickness == 2000
+    with pytest.raises(InputError, match="Thickness"):
+        read_toml({"layer": {"Thickness": "1 km", "thickness": "2 km"}}, Cell)

@@ -108,3 +108,35 @@ def test_units_that_only_look_convertible(unit, to):
 @pytest.mark.parametrize("text", ["10^4 yr", "10⁴ yr", "1·10^4 yr", "10 000 yr"])
 def test_a_large_number_as_it_is_typed(text):
     assert quantity(text, "yr") == pytest.approx(1e4)
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "expected"),
+    [
+        ("1,000 years", "yr", 1000),
+        ("1,000,000 a", "yr", 1e6),
+        ("1,600 kg/m3", "kg/m3", 1600),
+        ("1,250.5 mm", "m", 1.2505),
+        ("100'000 yr", "yr", 1e5),
+        ("1.000 mm", "m", 1e-3),
+        ("1.000e3 yr", "yr", 1e3),
+        (0, "m3/kg", 0),
+        ("0.0", "s", 0),
+    ],
+)
+def test_separators_and_zeros_that_can_mean_one_thing(text, to, expected):
+    assert quantity(text, to) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "message"),
+    [
+        ("1,250 mm", "m", '"1250 mm" or "1.25 mm"'),
+        ("2,065 yr", "s", "two numbers"),
+        ("10.000 a", "s", "two numbers"),
+        (0, "K", "has no unit"),
+    ],
+)
+def test_separators_and_zeros_that_can_mean_two(text, to, message):
+    with pytest.raises(InputError, match=message):
+        quantity(text, to)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from nearfield.tables import read_toml
+from nearfield.tables.spelling import as_declared
 
 
 class _Content(BaseModel):
@@ -30,7 +31,10 @@ class FileKind(NamedTuple):
         return resolve_name(self.home)
 
     def describes(self, content: Mapping[str, Any]) -> bool:
-        return all(keys & content.keys() for keys in self.marks)
+        return all(keys & {key.lower() for key in content} for keys in self.marks)
+
+    def respelt(self, content: Mapping[str, Any]) -> dict[str, Any]:
+        return as_declared(content, self.model)
 
 
 _LIMITS = "nearfield.materials.limits_file:LimitsFile"

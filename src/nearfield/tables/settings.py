@@ -11,6 +11,7 @@ from nearfield.errors import InputError
 from nearfield.provenance import record_file
 from nearfield.tables.decoding import find_encoding
 from nearfield.tables.limits import MAX_SETTINGS_BYTES, check_file
+from nearfield.tables.spelling import as_declared
 from nearfield.tables.units import quantity
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def read_toml(source: str | Path | Mapping[str, Any], model: type[Model], origin
         return source
     name, content = (origin, source) if isinstance(source, Mapping) else (str(source), _load(Path(source)))
     try:
-        return model.model_validate(content)
+        return model.model_validate(as_declared(content, model))
     except ValidationError as error:
         complaints = "\n".join(_complaint(name, fault) for fault in error.errors()[:10])
         raise InputError(complaints, file=None if isinstance(source, Mapping) else name) from None

@@ -14,6 +14,7 @@ from nearfield.tables.unit_names import AMBIGUOUS, DEFINITIONS, PHRASES, SHARE_K
 
 _SCALE = re.compile(r"[×x*]? ?(?:(?:10\^|10(?=-)|1?[eE])\(?([+-]?\d+)\)?)[ *·×]*")
 _QUANTITY = re.compile(r"(10\^[+-]?\d+|[+-]?[\d.]+(?:[eE][+-]?\d+| ?[×x*·] ?10\^[+-]?\d+)?) ?([^\d,.].*|1/.+)?")
+_GROUPED = re.compile(r"([1-9]\d{0,2}(?:(?:,\d{3})+(?:\.\d+)?|\.000))([^\d,.eE].*|)")
 _WORD = re.compile(r"([^\W\d]+)")
 _MOST_WORDS = 8
 _RATIO_KINDS = {"[mass]": "mass", "[substance]": "moles", "[length] ** 3": "volume"}
@@ -134,14 +135,33 @@ def convert(values: ArrayLike, unit: str, to: str) -> np.ndarray:
 def quantity(text: str | float, to: str) -> float:
     """Return a number with its unit, such as "6.58 mm", in the unit `to`. A bare number's unit is never guessed.
 
-    >>> quantity("2 km", "m")
-    2000.0
+    >>> quantity("2 km", "m"), quantity("1,000 years", "yr"), quantity(0, "m3/kg")
+    (2000.0, 1000.0, 0.0)
     """
-    match = _QUANTITY.fullmatch(re.sub(r"(?<=\d) (?=\d{3}\b)", "", plain(str(text))))
+    match = _QUANTITY.fullmatch(_ungrouped(plain(str(text))))
     usual = {"K": "°C", "s": "d"}.get(to, to)
     reading = read_number(match[1]) if match else None
     if match is None or reading is None or np.isnan(reading.value):
-        raise InputError(f'"{text}" is not a number with a unit. Write it like "1.5 {usual}", with a decimal point.')
+        raise InputError(
+            f'"{text}" is not a number with a unit. Write it like "1.5 {usual}", with a decimal point and no comma.'
+        )
+    if match[2] is None and reading.value == 0 and not is_convertible(to, "K"):
+        return 0.0
     if match[2] is None and not _readings(to)[0].unit.dimensionless:
         raise InputError(f'{text} has no unit. Write it like "{text} {usual}", with the unit that you mean.')
     return float(convert(reading.value, match[2] or "", to))
+
+
+def _ungrouped(text: str) -> str:
+    """Return a quantity without its thousands separators, or raise if its one separator may be a decimal mark."""
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", text)
+    if not (grouped := _GROUPED.fullmatch(text)):
+        return text
+    number, unit = grouped[1], grouped[2].strip()
+    in_years, whole = same_unit(unit, "yr"), re.sub("[,.]", "", number)
+    # Nobody gives round years to three decimals, and no solid weighs a few kg/m³. "1,250 mm" could be either.
+    certain = (in_years and number.endswith("00")) or same_unit(unit, "kg/m3")
+    if (re.fullmatch(r"\d+,\d+", number) and not certain) or (in_years and re.fullmatch(r"\d+\.000", number)):
+        small = f"{float(number.replace(',', '.')):g}"
+        raise InputError(f'"{text}" could be either of two numbers. Write "{whole} {unit}" or "{small} {unit}".')
+    return f"{number.replace(',', '')} {unit}".strip()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nearfield.api.settings_files import read_content
+from nearfield.api.settings_files import FILE_KINDS, read_content
 from nearfield.decide.criteria import Specification
 from nearfield.errors import InputError
 from nearfield.materials.limits_file import JUDGING_KEYS, MOST_LIMITS, LimitsFile, load_limits, make_criterion, specify
@@ -31,7 +31,8 @@ def content_of(source: str) -> Content:
         ]
         return {"limits": entries}
     names = [criterion.name for criterion in specify(source).criteria]
-    content = {key: value for key, value in read_content(Path(source)).items() if key in JUDGING_KEYS}
+    stated = FILE_KINDS["limits"].respelt(read_content(Path(source)))
+    content = {key: value for key, value in stated.items() if key in JUDGING_KEYS}
     for entry, name in zip(content["limits"], names, strict=True):
         if model_path(entry["model"], Path(source).parent):
             entry["model"] = (Path(source).parent / entry["model"]).as_posix()

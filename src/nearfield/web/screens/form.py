@@ -102,7 +102,8 @@ def _read(workspace: Workspace, kinds: list[str], source: str) -> tuple[str, dic
             return kind, read_content(path)
     workspace.inside(source)
     content = read_content(Path(source))
-    return next((kind for kind in kinds if FILE_KINDS[kind].describes(content)), kinds[0]), content
+    kind = next((kind for kind in kinds if FILE_KINDS[kind].describes(content)), kinds[0])
+    return kind, FILE_KINDS[kind].respelt(content)
 
 
 def _saved_file(workspace: Workspace, words: str, source: str, tree: dict[str, Any] | None) -> str:
