@@ -69,19 +69,19 @@ def test_a_folder_of_the_first_version_belongs_to_the_command_that_wrote_it(tmp_
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
-def test_answers_replace_only_earlier_answers(tmp_path, name):
+def test_answers_replace_only_earlier_answers_that_nobody_has_edited(tmp_path, name):
     def answer(**columns):
         with_results(read_table(pd.DataFrame(columns)), pd.DataFrame({"predicted": [2.5]}), tmp_path / name, [])
 
     answer(x=[1])
     answer(other=[7])
-    assert [file.name for file in tmp_path.iterdir()] == [name]
-    appended, inserted = ({"x": [1], "predicted": [2.5], "y": [3]}, {"x": [1], "y": [3], "predicted": [2.5]})
-    for users in (pd.DataFrame(appended), pd.DataFrame(inserted), pd.DataFrame({"x": [1], "y": [2]})):
-        write_table(users, tmp_path / name)
-        with pytest.raises(InputError, match="not an earlier output"):
-            answer(x=[1])
-        assert read_table(tmp_path / name).columns == list(users)
+    assert read_table(tmp_path / name).columns == ["other", "predicted"]
+    for users in ({"other": [7], "predicted": [3.1]}, {"other": [7], "predicted": [2.5], "y": [3]}):
+        write_table(pd.DataFrame(users), tmp_path / name)
+        edited = (tmp_path / name).read_bytes()
+        with pytest.raises(InputError, match="was changed after this command wrote it"):
+            answer(other=[7])
+        assert (tmp_path / name).read_bytes() == edited
 
 
 def test_outputs_are_staged_with_ordinary_permissions(tmp_path):

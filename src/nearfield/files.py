@@ -4,7 +4,7 @@ import filecmp
 import json
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,24 +32,12 @@ _FIRST_OUTPUTS = {
 
 
 @contextmanager
-def output_file(
-    path: str | Path, *, inputs: Iterable[object] = (), is_own: Callable[[Path], bool] | None = None
-) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` only if the block finishes.
-
-    `is_own` recognises the command's earlier output by its content, so that no record is left beside the file.
-    """
+def output_file(path: str | Path, *, inputs: Iterable[object] = ()) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block finishes."""
     path, inputs = Path(path), list(inputs)
     _check_writable(path, inputs)
-    if is_own is None:
-        with output_folder(path.parent, inputs=inputs) as scratch:
-            yield scratch / path.name
-        return
-    with _staging(path.parent) as scratch:
+    with output_folder(path.parent, inputs=inputs) as scratch:
         yield scratch / path.name
-        if _holds_something_else(path, scratch / path.name) and not is_own(path):
-            raise _not_own(path, "is not an earlier output of this command")
-        (scratch / path.name).replace(path)
 
 
 @contextmanager
@@ -70,12 +58,14 @@ def output_folder(folder: str | Path, *, inputs: Iterable[object] = ()) -> Itera
             if _holds_something_else(folder / name, scratch / name):
                 _check_own(folder, name, record)
         stale = _stale_parts(folder, record, names, inputs) if REPORT in names else []
-        record = {name: entry for name, entry in record.items() if name not in stale and (folder / name).is_file()}
-        record |= {name: [running_command(), checksum(scratch / name)] for name in names}
-        (scratch / RECORD).write_text(json.dumps(record, indent=0, sort_keys=True), encoding="utf-8")
+        written = {name: [running_command(), checksum(scratch / name)] for name in names}
         for name in names:
             _make_folder((folder / name).parent)
-        for name in [*names, RECORD]:
+        # Read again at the last moment, since another command may be writing its own table into this folder.
+        record = _read_record(folder)
+        kept = {name: entry for name, entry in record.items() if name not in stale and (folder / name).is_file()}
+        (scratch / RECORD).write_text(json.dumps(kept | written, indent=0, sort_keys=True), encoding="utf-8")
+        for name in [RECORD, *names]:
             (scratch / name).replace(folder / name)
         for name in [*stale, _FIRST_RECORD]:
             (folder / name).unlink(missing_ok=True)

@@ -49,18 +49,6 @@ def read_workbook(path: Path, sheet: str | None, known: Known) -> Table:
     return replace(table, titles=[chosen, *table.titles])
 
 
-def only_sheet_header(path: Path) -> list:
-    """Return the first row of a workbook that has one sheet, and nothing for any other file."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            sheet = book.get_sheet_by_index(0, load_merged_cells=False)
-            return next(iter(sheet.to_python(nrows=1)), []) if len(book.sheet_names) == 1 else []
-    except CalamineError:
-        return []
-
-
 def _named(path: Path, sheet: str, names: list[str]) -> str:
     found = [sheet] if sheet in names else [name for name in names if header_key(name) == header_key(sheet)]
     if len(found) != 1:
