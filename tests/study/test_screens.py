@@ -76,7 +76,7 @@ def test_two_honest_predictors_stay_however_well_they_fit():
     ("column", "doubt"),
     [
         (np.where(mixes()["strength (MPa)"] > 40, "good", "poor"), "looks like a class"),
-        (np.repeat(["Gin", "Vienna", "Jantzen", "Neeway"], [5, 25, 12, 18]), "blocks as sources do"),
+        (np.repeat(["Febex", "Kunigel", "Volclay", "Boom"], [5, 25, 12, 18]), "blocks as sources do"),
         (np.repeat([3054, 211, 35574, 977], [5, 25, 12, 18]), "blocks as sources do"),
     ],
 )
@@ -120,6 +120,50 @@ def test_a_source_is_found_under_any_header_and_is_never_a_feature(header, names
     assert roles(table)[header] == "source"
     assert roles(table, group="none")[header] == "unused"
     assert roles(table.assign(doi=table[header]))[[header, "doi"]].sort_values().tolist() == ["source", "unused"]
+
+
+def with_offsets(header, names, offsets=(9, -7, 4, -10, 8, -3, 11, -8, -2, 6)):
+    groups = np.arange(COUNT) * len(names) // COUNT
+    shifted = mixes().assign(**{"strength (MPa)": lambda x: x["strength (MPa)"] + np.take(offsets, groups)})
+    return shifted.assign(**{header: np.take(names, groups)}).iloc[:, [3, 0, 1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("header", "names", "shuffled"),
+    [
+        ("set", range(1, 7), False),
+        ("set", range(1, 11), True),
+        ("z", [3054, 211, 35574, 977, 12008, 4113], False),
+        ("year", [1998, 2003, 2004, 2011, 2016, 2019], False),
+        ("origin", ["Müller", "Ojovan", "Tanaka", "Frugier", "Petrov"], True),
+        ("z", ["J. Smith", "Chen & Li", "Ribet"], False),
+        ("measured by", ["AB", "CD", "EF"], True),
+    ],
+)
+def test_numbered_or_named_sources_score_as_if_they_were_headed_so(header, names, shuffled):
+    table = with_offsets(header, list(names))
+    table = table.sample(frac=1, random_state=0) if shuffled else table
+    found, told = (nearfield.fit_table(table, "strength", **QUICK, **x) for x in ({}, {"group": header}))
+    assert (found.kind, found.data.space.names) == ("sources", ["water", "slag"])
+    assert found.scores["mae"][0] == pytest.approx(told.scores["mae"][0])
+    assert roles(table, group="none")[header] == "unused"
+    assert roles(table, features=[header, "water"])[header] == "feature"
+
+
+@pytest.mark.parametrize(
+    ("header", "names", "offsets"),
+    [
+        ("passes", range(1, 7), [0, 14, 17, 18, 18, 18]),
+        ("passes", range(1, 7), [0, 11, 17, 16, 9, -4]),
+        ("passes", range(1, 7), [0] * 6),
+        ("speed", [100, 200, 300, 400, 500], [9, -7, 4, -10, 8]),
+        ("cement type", range(1, 6), [9, -7, 4, -10, 8]),
+        ("rock", ["Granite", "Basalt", "Gneiss", "Marble", "Dolomite"], [9, -7, 4, -10, 8]),
+        ("cation", ["Li", "Na", "Lu", "Ho", "Cs"], [9, -7, 4, -10, 8]),
+    ],
+)
+def test_a_setting_or_a_kind_in_blocks_stays_a_feature(header, names, offsets):
+    assert roles(with_offsets(header, list(names), offsets))[header] == "feature"
 
 
 def test_snake_case_headers_score_as_plain_ones_do():

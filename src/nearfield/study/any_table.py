@@ -9,11 +9,15 @@ from nearfield.curation import leaks
 from nearfield.model.dataset import ColumnUse, Dataset
 from nearfield.model.reader import ColumnReader, describe_column, distinct_texts, numbers_or_codes
 from nearfield.models.features import FeatureSpace
+from nearfield.notices import warn
 from nearfield.study.giveaways import gives_away, replicates_of_target, resemblance, tied_to_target
+from nearfield.study.hidden_sources import hidden_source
 from nearfield.study.identity import (
     FEWEST_CODED_SOURCES,
     columns_like_sources,
+    in_blocks,
     label_column,
+    names_a_quantity,
     sample_column,
     simulation_mark,
     source_column,
@@ -21,17 +25,11 @@ from nearfield.study.identity import (
 from nearfield.study.response import MOST_FEATURES, Response
 from nearfield.study.settings import Settings
 from nearfield.tables import Table
-from nearfield.tables.headers import split_header
 from nearfield.validation.splits import FEWEST_SAMPLES, samples_by_features
 
 OVERRULE = "To use a column, name it in `features`."
 
 _UNNAMED = re.compile(r"column [A-Z]+|Unnamed: \d+")
-_COUNTED_QUANTITY = re.compile(
-    r"(?<![a-z])(time|t|age|duration|day|hour|week|month|year|minute|second|cycle|depth|distance|layer|dose|ph|temp\w*"
-    r"|d|h|min|yr|mm|cm|wt|pct|percent)s?(?![a-z])",
-    re.IGNORECASE,
-)
 
 
 def load_any_table(table: Table, settings: Settings, response: Response | None = None) -> Dataset:
@@ -41,6 +39,12 @@ def load_any_table(table: Table, settings: Settings, response: Response | None =
         columns = _named_features(table, settings, response.column)
     else:
         columns, uses = _found_features(table, settings, response)
+        if source := hidden_source(response, columns[:MOST_FEATURES]):
+            columns.remove(source)
+            uses.append(ColumnUse(source, "unused", "", "a source", OVERRULE))
+            if not settings.group and source_column(table, settings) is None:
+                settings = settings.model_copy(update={"group": source})
+                warn(f'"{source}" looks like the source of each row, and is taken for that. {OVERRULE}', column=source)
     reader = ColumnReader(FeatureSpace([describe_column(response.table, column) for column in columns]))
     features = reader.read(response.table)
     if len(columns) > 1 and (features.X >= 0).all() and np.allclose(features.X.sum(axis=1), 1, atol=2e-3):
@@ -105,20 +109,18 @@ def _unfit(table: Table, column: str) -> str:
 
 def _counts_rows(table: Table, column: str) -> bool:
     """A time in days may run from 1 to n as well, but it has a unit or a quantity's name."""
-    name, unit = split_header(column)
-    if unit not in (None, "-", "#") or _COUNTED_QUANTITY.search(name) or not table.is_numeric(column):
+    if names_a_quantity(column) or not table.is_numeric(column):
         return False
     return leaks.is_counter(table.numbers(column).values)
 
 
 def _in_uneven_blocks(table: Table, column: str) -> bool:
-    """Surnames and numbered references look like any other kind or level. A design gives its levels equal shares."""
+    """Rare surnames and abbreviations look like any other kind or level. A design gives its levels equal shares."""
     codes = np.nan_to_num(numbers_or_codes(table, column), nan=-1)
-    if split_header(column)[1] or _COUNTED_QUANTITY.search(column) or (codes % 1).any():
+    if names_a_quantity(column) or (codes % 1).any() or not in_blocks(codes):
         return False
     sizes = np.unique(codes, return_counts=True)[1]
-    blocks = 1 + np.count_nonzero(np.diff(codes))
-    return bool(FEWEST_CODED_SOURCES <= len(sizes) == blocks <= len(codes) / 3 and sizes.max() > 1.5 * sizes.min())
+    return bool(FEWEST_CODED_SOURCES <= len(sizes) <= len(codes) / 3 and sizes.max() > 1.5 * sizes.min())
 
 
 def _sample_names(table: Table, columns: list[str]) -> str | None:
@@ -128,8 +130,7 @@ def _sample_names(table: Table, columns: list[str]) -> str | None:
         distinct, first, kinds = np.unique(codes, return_index=True, return_inverse=True)
         if len(values) < 3 or not FEWEST_SAMPLES <= len(distinct) <= len(table) / 2:
             continue
-        named_quantity = split_header(column)[1] or _COUNTED_QUANTITY.search(column)
-        if table.is_numeric(column) and (named_quantity or not leaks.is_counter(distinct)):
+        if table.is_numeric(column) and (names_a_quantity(column) or not leaks.is_counter(distinct)):
             continue
         others = [other for other in values if other != column]
         if not any(np.array_equal(values[x], values[x][first][kinds], equal_nan=True) for x in others):

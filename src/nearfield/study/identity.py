@@ -7,7 +7,7 @@ import numpy as np
 
 from nearfield.model.reader import distinct_texts, text_codes
 from nearfield.study.settings import Settings
-from nearfield.tables import Table
+from nearfield.tables import Table, split_header
 
 FEWEST_CODED_SOURCES = 4
 LONGEST_NAME = 40
@@ -31,6 +31,11 @@ _SERIAL = re.compile(r"(.*?)[ _#-]*(\d+|(?<![^ _-])[A-Za-z])")
 _LABEL = re.compile(
     r"(glass|sample|specimen|mix|run|test|batch|experiment|row|core|coupon)? ?(id|name|no|number|label|code|#)"
     r"|glass|sample|specimen"
+)
+_QUANTITY = re.compile(
+    r"(?<![a-z])(time|t|age|duration|day|hour|week|month|year|minute|second|cycle|depth|distance|layer|dose|ph|temp\w*"
+    r"|d|h|min|yr|mm|cm|wt|pct|percent)s?(?![a-z])",
+    re.IGNORECASE,
 )
 _NOT_SIMULATED = {"", "0", "0.0", "false", "no", "n", "measured"}
 
@@ -56,6 +61,18 @@ def columns_like_sources(table: Table, settings: Settings) -> Iterator[str]:
 def is_headed_as_name(header: str) -> bool:
     """Return whether a header is one such as "glass" or "Sample ID"."""
     return _LABEL.fullmatch(_words(header)) is not None
+
+
+def names_a_quantity(header: str) -> bool:
+    """Return whether a header has a unit, or the name of something that is measured in whole numbers."""
+    name, unit = split_header(header)
+    return unit not in (None, "-", "#") or _QUANTITY.search(name) is not None
+
+
+def in_blocks(codes: np.ndarray) -> bool:
+    """Return whether the rows of each code stand together, as those of a source do in a compilation."""
+    codes = np.nan_to_num(codes, nan=-1)
+    return len(np.unique(codes)) == 1 + np.count_nonzero(np.diff(codes))
 
 
 def label_column(table: Table, settings: Settings) -> str | None:
@@ -136,8 +153,7 @@ def _holds_sources(texts: np.ndarray) -> bool:
         return False
     if np.mean([_CITATION.fullmatch(name) is not None for name in names]) >= 0.7:
         return True
-    blocks = 1 + np.count_nonzero(np.diff(text_codes(texts)))
-    return FEWEST_CODED_SOURCES <= len(names) == blocks and _are_serial_codes(names)
+    return len(names) >= FEWEST_CODED_SOURCES and in_blocks(text_codes(texts)) and _are_serial_codes(names)
 
 
 def _are_serial_codes(names: list[str]) -> bool:
