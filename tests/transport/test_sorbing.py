@@ -80,10 +80,40 @@ def test_slices_are_averaged_over_their_thickness(profile):
     assert ratios(fit_cell(profile, SLAB), {"Da": 1e-14, "alpha": 5000}) == pytest.approx([1, 1], rel=2e-3)
 
 
+EVEN = np.arange(9) * 0.2
+BY_HAND = [0, 0.21, 0.45, 0.63, 0.88, 1.1, 1.37]
+
+
+def by_face(edges, face, header="depth (mm)", thickness=False):
+    table = sliced(edges).drop(columns="depth (mm)").assign(**{header: edges[1:] if face == "far" else edges[:-1]})
+    return table.assign(**{"thickness (mm)": np.diff(edges)}) if thickness else table
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [
+        by_face(BY_HAND, "far", thickness=True),
+        by_face(EVEN, "near", thickness=True),
+        by_face(UNEVEN, "far", "to (mm)")[::-1],
+        by_face(UNEVEN, "near", "from (mm)"),
+        sliced(EVEN + 0.1).rename(columns={"depth (mm)": "centre (mm)"}),
+        sliced(EVEN + 0.2),
+        sliced(BY_HAND),
+    ],
+    ids=["running sum", "from zero", "to", "from", "said to be centres", "first slice lost", "cut by hand"],
+)
+def test_a_slice_may_be_placed_by_either_face(profile):
+    assert ratios(fit_cell(profile, SLAB), {"Da": 1e-14, "alpha": 5000}) == pytest.approx([1, 1], rel=2e-3)
+
+
 @pytest.mark.parametrize(
     ("profile", "change", "message"),
     [
         (sliced(UNEVEN), {"duration": None}, "Add duration"),
+        *((by_face(edges, "far"), {}, r'far face.*"to \(mm\)"') for edges in (EVEN, EVEN + 0.2, UNEVEN, BY_HAND)),
+        (by_face(EVEN, "far", thickness=True), {}, "running sum"),
+        (by_face(EVEN, "near"), {}, r'near face.*"from \(mm\)"'),
+        (by_face(EVEN, "near"), {"source": {"thin": True}}, "near face"),
         (GAPS.drop(columns="thickness (µm)"), {}, 'Add a column "thickness'),
         (sliced(UNEVEN).rename(columns={"depth (mm)": "depth (cm)"}), {}, "beyond the sample"),
         (sliced(UNEVEN).rename(columns={"amount (mol/kg)": "amount (mol/L)"}), {}, "needs a unit like mol/kg"),

@@ -14,6 +14,8 @@ MEASUREMENTS = ["cumulative", *READINGS, "mean flux", "flux"]
 _VOLUME = r"(vol|volume)"
 _WEIGHT = r"( weight| mass| wt)?"
 _VESSEL = r"(vial|bottle|tube|flask)"
+_DEPTH = r"(depth|distance|position)( from (the )?(source|surface|face))?"
+_CENTRE = r"(slice )?(centre|center|middle|mid( ?point)?)( of (the )?slice)?"
 _ROLES = {
     "time": r"((elapsed|sampling|diffusion|total|cumulative) )?time( elapsed)?|t|elapsed|days?|hours?",
     "date": r"(sampling |sample )?(date|date ?(and|/|&)? ?time|time ?stamp)|date sampled|sampled( on| at)?",
@@ -31,9 +33,10 @@ _ROLES = {
     "count time": r"(count(ing)?|live|measuring|measurement) time",
     "background": r"(background|blank|bkgd?|bg)( counts| count rate| activity| concentration)?",
     "renewed": r"(source )?renew(ed|als?)|source replaced",
-    "depth": r"((mean|mid|slice|centre|center) )?(depth|distance|position)( from (the )?(source|surface|face))?|x|z",
-    "from": r"(depth )?(from|top|start)( depth)?",
-    "to": r"(depth )?(to|bottom|end)( depth)?",
+    "depth": rf"(slice )?{_DEPTH}|x|z",
+    "centre": rf"{_CENTRE}( {_DEPTH})?|{_DEPTH} (of |at )?{_CENTRE}|(mean|average) {_DEPTH}",
+    "from": r"(depth )?(of )?(from|top|start|(near|front) face)( depth)?",
+    "to": r"(depth )?(of )?(to|bottom|end|(far|back) face)( depth)?|(cumulative|total) (thickness|depth)",
     "thickness": r"(slice |layer )?(thickness|width)|dx",
     "simulated": r"simulated",
     "cumulative": r"(cumulative|accumulated|cum)( diffused)?( amount| mass| activity)?|a ?cum|q",

@@ -10,6 +10,7 @@ from nearfield.tables import read_table
 from nearfield.tables.table import quoted
 from nearfield.transport.cell.clock import elapsed
 from nearfield.transport.cell.columns import Columns
+from nearfield.transport.cell.depths import DEPTHS
 from nearfield.transport.cell.file import Cell, Receiver
 from nearfield.transport.cell.headers import READINGS, recognise
 from nearfield.transport.cell.measurements import (
@@ -35,8 +36,10 @@ def read_measurement(
     """Return a table in SI units and in the source's kind of amount. `alone` says that the cell has no other."""
     table = read_table(source, sheet=sheet, known=lambda header: recognise(header) is not None)
     columns = Columns(table, cell)
-    sliced = "depth" in columns or ("from" in columns and "to" in columns)
-    if columns.kind is None or not (sliced or "time" in columns or "date" in columns):
+    timed, depths = "time" in columns or "date" in columns, {role for role in DEPTHS if role in columns}
+    # In a log, a lone "start" or "end" is no depth.
+    sliced = bool(depths) and not (timed and depths in ({"from"}, {"to"}))
+    if columns.kind is None or not (sliced or timed):
         raise table.error(
             'needs a column such as "time (d)", and one such as "cumulative (mol)", "flux (mol/m2/s)", '
             '"concentration (mol/L)" or "activity (Bq)". A profile needs "depth (mm)" and "activity (Bq/g)" or '
