@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from nearfield.api.settings_files import read_content
 from nearfield.materials.clay.buffer import BufferSampler, total_porosity
 from nearfield.materials.clay.buffer_species import Tracer
 from nearfield.materials.glass.dissolution import modelled_rate
@@ -13,7 +14,7 @@ from nearfield.options import TomlSource
 from nearfield.tables import read_toml
 from nearfield.transport.barrier.assembly import InBuffer, assemble
 from nearfield.transport.barrier.case import Case
-from nearfield.transport.barrier.file import AnyKeys, Barrier, Element, Repository, Site, Stage
+from nearfield.transport.barrier.file import Barrier, Element, Repository, Site, Stage
 from nearfield.transport.barrier.one_nuclide import barrier_samples
 from nearfield.transport.barrier.ranges import BarrierInputs
 from nearfield.transport.nuclides import Nuclide
@@ -38,7 +39,7 @@ class WholeInventory:
 def read_barrier(settings: TomlSource, samples: int, seed: int) -> OneNuclide | WholeInventory:
     """Return a barrier file of either kind, with its stated values and samples of all that is uncertain."""
     parameters = BarrierInputs(samples, seed, Path() if isinstance(settings, Mapping) else Path(settings).parent)
-    keys = read_toml(settings, AnyKeys).model_fields_set
+    keys = {key.lower() for key in (settings if isinstance(settings, Mapping) else read_content(Path(settings)))}
     if "nuclide" not in keys and keys & {"inventory", "elements"}:
         return _whole_inventory(read_toml(settings, Repository), parameters)
     barrier = read_toml(settings, Barrier)

@@ -4,11 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from nearfield.errors import InputError
-from nearfield.tables import convert, quantity
+from nearfield.tables import quantity
 
 _PHYSICAL = ("mol", "Bq", "kg")
 # Counting rates depend on the counter, so they convert to nothing but themselves.
@@ -52,14 +49,3 @@ class Concentration(Amount):
     """
 
     PER = "/m^3"
-
-
-def convert_amounts(values: ArrayLike, unit: str, counted_in: str, per: str = "") -> np.ndarray | None:
-    """Return `values`, given in `unit`, in the unit `counted_in + per`; or None if they are something else."""
-    counted = _COUNTED.search(unit)
-    if (counted[0].lower() if counted else None) != (None if counted_in in _PHYSICAL else counted_in):
-        return None
-    try:
-        return convert(values, _COUNTED.sub("mol", unit), ("mol" if counted else counted_in) + per)
-    except InputError:
-        return None

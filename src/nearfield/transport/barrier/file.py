@@ -4,7 +4,7 @@ import math
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 from scipy.constants import Avogadro
 
 from nearfield.tables import Quantity
@@ -235,9 +235,3 @@ class Repository(Site):
         if self.source.failure >= self.duration:
             raise ValueError("the canister fails after the period ends, so nothing would leave. Lengthen duration.")
         return self
-
-
-class AnyKeys(BaseModel):
-    """A first look at a file, to tell which kind it is."""
-
-    model_config = ConfigDict(extra="allow")

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +60,7 @@ def read_half_lives(given: dict[str, Any]) -> dict[str, Interval]:
 
 
 def read_dose_factors(given: dict[str, Any]) -> dict[str, Interval]:
-    return read_by_nuclide("dose_factors", given, lambda text, _: 0.0 if text == 0 else quantity(text, "Sv/Bq"))
+    return read_by_nuclide("dose_factors", given, lambda text, _: quantity(text, "Sv/Bq"))
 
 
 def read_inventory(given: dict[str, Any] | Path, half_lives: dict[str, Interval]) -> dict[str, Interval]:
@@ -77,9 +76,6 @@ def read_inventory(given: dict[str, Any] | Path, half_lives: dict[str, Interval]
 
 
 def _moles(text: str, nuclide: Nuclide, half_life: float) -> float:
-    with suppress(ValueError):
-        if float(text) == 0:
-            return 0.0
     for unit, in_a_mole in (("mol", 1.0), ("kg", nuclide.molar_mass), ("Bq", Avogadro * math.log(2) / half_life)):
         try:
             value = quantity(_PER_PACKAGE.sub("", text), unit)

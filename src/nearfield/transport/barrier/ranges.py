@@ -43,13 +43,17 @@ class Ranged(FileSection):
 
     _ends: dict[str, tuple[Any, Any]] = PrivateAttr(default_factory=dict)
 
+    @classmethod
+    def further_keys(cls) -> list[str]:
+        return [key + RANGE for key in cls.model_fields if key in _SHOWN]
+
     @model_validator(mode="wrap")
     @classmethod
     def _read_ranges(cls, given: Any, handler: Callable[[Any], Self]) -> Self:
         if not isinstance(given, dict):
             return handler(given)
-        keys = [key for key in cls.model_fields if key in _SHOWN and key + RANGE in given]
-        plain = {key: value for key, value in given.items() if key not in [each + RANGE for each in keys]}
+        keys = [key.removesuffix(RANGE) for key in cls.further_keys() if key in given]
+        plain = {key: value for key, value in given.items() if key not in cls.further_keys()}
         section = handler(plain)
         for key in keys:
             if given[key + RANGE] is None:
