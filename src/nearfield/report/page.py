@@ -42,12 +42,16 @@ class Figure:
 
 @dataclass(frozen=True)
 class Listing:
-    """A table. `name` is its file name under tables/, without the ending. A `folded` one opens on a click."""
+    """A table. `name` is its file name under tables/, without the ending. A `folded` one opens on a click.
+
+    `labels` are the page's words for headers and cells that the file keeps as programs know them.
+    """
 
     name: str
     caption: str
     frame: pd.DataFrame
     folded: bool = False
+    labels: Mapping[str, str] = field(default_factory=dict)
 
 
 Blocks = list[str | Figure | Listing]
@@ -136,10 +140,13 @@ def _file(folder: Path, name: str, ending: str) -> Path:
     return folder / f"{re.sub(r'[^A-Za-z0-9_-]+', '_', name)}.{ending}"
 
 
-def _table(frame: pd.DataFrame) -> Markup:
+def _table(listing: Listing) -> Markup:
     """Return the first rows as HTML. A template's loops would take ten times as long."""
     headers, columns = [], []
-    for name, column in frame.head(MOST_ROWS_SHOWN).items():
+    frame = listing.frame.head(MOST_ROWS_SHOWN)
+    if listing.labels:
+        frame = frame.rename(columns=listing.labels).replace(listing.labels)
+    for name, column in frame.items():
         kind = ' class="number"' if column.dtype.kind in "fiu" else ""
         shown = escape if kind or name in _USERS_NAMES else as_html
         heading = str(name).replace("_", " ") if re.fullmatch("[a-z_]+", str(name)) else str(name)
@@ -155,5 +162,7 @@ def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return f"{value:.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:.3g}"
+        if 1e4 <= abs(value) < 1e7:
+            return f"{float(f'{value:.3g}'):,.0f}"
+        return f"{value:.0f}" if 1e3 <= abs(value) < 1e4 else f"{value:.3g}"
     return str(value)

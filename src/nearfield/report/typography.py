@@ -18,11 +18,13 @@ _GROUP = rf"\((?:{_ATOM})+\){_COUNT}"
 # Only oxides, halides and salts count, as whole words: B2, CS3 and SON68 are somebody's glasses.
 _FORMULA = rf"(?:{_ATOM}|{_GROUP})+(?:(?:O|F|Cl){_COUNT}|{_GROUP})"
 _LOWERED = re.compile(rf"(?<![\w.\\-])(?:{_FORMULA}|log10)(?![\w]|[.-]\w)")
-_RAISED = re.compile(r"(?:(?<=[/(])|(?<=\d ))([cdm]?m)([23])(?!\w)")
-# Eu+3, Cl-, SeO3-2 and EuEDTA-, but neither the isotope H-3 nor a glass called Al2O3-2.
-_ION = re.compile(
-    rf"(?<![\w.-])((?:{_ATOM})(?=\+)|(?:Cl|Br|I|F)(?=-(?!\d))|[A-Za-z]+(?:O[34]|EDTA))([+-])([2-4]?)(?![\w+-]|\.\w)"
-)
+_RAISED = re.compile(r"(?:(?<=[/(])|(?<=[\d⁰¹²³⁴-⁹] )|^(?=\w+/))([cdm]?m)([23])(?!\w)")
+# Eu+3, Cl-, SeO3-2 and UO2(CO3)3-4, but neither the isotope H-3 nor a glass called Al2O3-2.
+_CATION = rf"(?![A-Z][a-z]?\d[A-Z])(?:{_ATOM}|{_GROUP})+(?=\+)"
+_ANION = rf"(?:Cl|Br|I|F|HSe?)(?=-(?!\d))|[A-Za-z]+(?:O[34]|EDTA)|(?:{_ATOM})+(?:{_GROUP})+"
+_ION = re.compile(rf"(?<![\w.-])({_CATION}|{_ANION})([+-])([2-6]?)(?![\w+-]|\.\w)")
+# In Sr2+ the digit is the charge.
+_METAL_ION = re.compile(r"(?<![\w.-])([A-Z][a-z]?)([2-4])\+(?![\w+-])")
 _POWER = re.compile(r"(?<![\w.=])(\d+(?:\.\d+)?)e([-+]\d+)(?!\w|\.\w)")
 _INDEX = re.compile("(?P<lower>[₀-₉]+)|[⁰¹²³⁴-⁹⁺⁻]+")
 _CODE = re.compile(r"`([^`]+)`")
@@ -37,6 +39,8 @@ def typeset(text: str) -> str:
     'log₁₀ rate (g/m²/d) of glass B2, with Al₂O₃ and Ca(OH)₂, in SiO2.csv'
     >>> typeset("Eu+3, HCrO4-, SeO3-2, Cl-36 and H-3")
     'Eu³⁺, HCrO₄⁻, SeO₃²⁻, Cl-36 and H-3'
+    >>> typeset("Sr2+, EuCl+2, NpO2+, HSe-, UO2(CO3)3-4 and glass Al2O3-2, at 3×10⁻¹¹ m2/s")
+    'Sr²⁺, EuCl²⁺, NpO₂⁺, HSe⁻, UO₂(CO₃)₃⁴⁻ and glass Al2O3-2, at 3×10⁻¹¹ m²/s'
     """
     return _with_indices(text, lambda digits: digits.translate(_SUBSCRIPTS))
 
@@ -83,5 +87,6 @@ def _with_indices(text: str, lowered: Callable[[str], str]) -> str:
     def formula(word: str) -> str:
         return re.sub(r"\d+", lambda digits: lowered(digits[0]), word)
 
+    text = _METAL_ION.sub(r"\1+\2", text)
     text = _ION.sub(lambda ion: formula(ion[1]) + (ion[3] + ion[2]).translate(_SUPERSCRIPTS), text)
     return _LOWERED.sub(lambda word: formula(word[0]), text)
