@@ -41,7 +41,8 @@ def test_the_command_gives_the_closed_forms_of_a_slab(cli, tmp_path):
     end = 1e4 * YEAR / crossing
     assert result["fraction_released"]["value"] == pytest.approx((end - 1 / 6) / (end + 1 / 3), rel=1e-4)
     assert 'aria-roledescription="line mark"' in (tmp_path / "out" / "figures" / "rate.svg").read_text(encoding="utf-8")
-    assert "no advection" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "no advection" in page and "<td>peak flux</td>" in page
 
 
 def test_the_band_of_kd_scales_the_breakthrough():

@@ -1,8 +1,11 @@
+import json
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import r2_score
 
 import nearfield
 from nearfield.materials.clay.candidates import clay_candidates
@@ -100,6 +103,13 @@ def test_the_papers_protocol(cli, tmp_path):
         == [len(table) - len(dropped)] * 17
     )
     assert listing("without_sorption")["MSE"].is_monotonic_increasing
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    charts = json.loads(re.search("const charts = (.*);", page)[1])
+    for panel in charts["paper_parity"]["concat"]:
+        points = pd.DataFrame(charts["paper_parity"]["datasets"][panel["data"]["name"]]).query("part == 'test'")
+        assert points["measured"].between(1e-15, 1e-8).all()
+        r2 = r2_score(np.log(points["measured"]), np.log(points["predicted"]))
+        assert panel["layer"][-1]["mark"]["text"][0].startswith(f"R² = {r2:.3f}")
 
 
 def test_a_table_without_species_still_fits_and_says_what_it_lacks():

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from nearfield.report.page import Figure, Listing, Page, Section
+from nearfield.report.page import Blocks, Figure, Listing, Page, Section
 from nearfield.report.release_charts import curves, panels, ranking_bars, whereabouts
 from nearfield.report.style import COLOURS
 from nearfield.transport.barrier import one_nuclide, whole_inventory
@@ -15,20 +15,27 @@ from nearfield.transport.barrier.runs import PLACES
 from nearfield.transport.barrier.whole_inventory import InventoryRelease
 from nearfield.transport.clay_body import YEAR
 
-Block = str | Figure | Listing
 _RATES = {"mol/yr": ("rate", "amount"), "Bq/yr": ("activity", "activity"), "Sv/yr": ("dose", "dose")}
+_LABELS = {
+    "breakthrough_time": "breakthrough time",
+    "peak_flux": "peak flux",
+    "peak_rate": "peak rate",
+    "fraction_released": "fraction released",
+    "alpha": "α",
+}
+_ONLY_THE_RANGES = "The bands cover the ranges of the inputs, and no other uncertainty."
 
 
 def inventory_page(result: InventoryRelease) -> Page:
+    """The dose leads, or else the activity, and the other totals fold away with the single nuclides."""
+    totals, assumed = _totals(result), [_describe_site(result.file), *_describe_source(result)]
     sections = [
-        Section("Peaks", _peaks(result)),
-        Section("Release against time", _releases(result)),
-        Section("Where the inventory is", _whereabouts(result)),
+        Section("Release", [*totals[-1:], *_peaks(result)]),
         *_uncertainty(result.ranking, result.samples, result.total_peaks["quantity"].iloc[-1], result.level),
-        Section(
-            "What was assumed", [_describe_site(result.file), *_describe_source(result), *_inputs(result.parameters)]
-        ),
-        Section("Limits", [whole_inventory.LIMITS, "The bands cover the ranges above, and no other uncertainty."]),
+        Section("Limits", [f"{whole_inventory.LIMITS} {_ONLY_THE_RANGES}"]),
+        Section("Release against time, in detail", [*totals[:-1], *_releases(result)], folded=True),
+        Section("Where the inventory is", _whereabouts(result), folded=True),
+        Section("What was assumed", [*assumed, *_inputs(result.parameters)], folded=True),
     ]
     lead = [*filter(None, [result.file.description]), *result.findings]
     return Page("Release from the near field", lead, sections, result.warnings, result.parameters.simulated)
@@ -45,43 +52,44 @@ def one_nuclide_page(assessment: Assessment) -> Page:
         f"In {barrier.duration / YEAR:,.0f} years, the fraction of {whole} that is released is "
         f"{shown['fraction_released']}. The brackets hold {level:.0%} bands.",
     ]
-    results: list[Block] = [
-        Listing("results", f"Medians and {level:.0%} bands", assessment.table),
+    results: Blocks = [
+        Listing("results", f"Medians and {level:.0%} bands", assessment.table, labels=_LABELS),
         f"Breakthrough is when the rate first reaches {BREAKTHROUGH:.0%} of the highest that it ever will. "
         "The peak is the highest within the period, and the flux is per area of the outer face.",
     ]
-    for name, prefix, unit, caption in (
-        ("rate", "", f"{barrier.counted_in}/yr", "The rate of release through the outer face."),
-        ("released", "released ", barrier.counted_in, "The amount released so far."),
+    details: Blocks = []
+    for blocks, name, prefix, unit, caption in (
+        (results, "rate", "", f"{barrier.counted_in}/yr", "The rate of release through the outer face."),
+        (details, "released", "released ", barrier.counted_in, "The amount released so far."),
     ):
         if (points := _points(curve, unit, name, prefix))["upper"].any():
-            results.append(Figure(name, f"{caption} {_reading(level)}", curves(points, f"{name} ({unit})")))
+            blocks.append(Figure(name, f"{caption} {_reading(level)}", curves(points, f"{name.title()} ({unit})")))
+    assumed = [_describe_site(barrier), _describe_nuclide(barrier), *_inputs(assessment.parameters)]
     sections = [
-        Section("Results", [*results, Listing("release", "The curves", curve, folded=True)]),
+        Section("Results", results),
         *_uncertainty(assessment.ranking, assessment.samples, barrier.nuclide, level),
-        Section(
-            "What was assumed", [_describe_site(barrier), _describe_nuclide(barrier), *_inputs(assessment.parameters)]
-        ),
-        Section("Limits", [one_nuclide.LIMITS, "The bands cover the ranges above, and no other uncertainty."]),
+        Section("Limits", [f"{one_nuclide.LIMITS} {_ONLY_THE_RANGES}"]),
+        Section("Release against time, in detail", [*details, Listing("release", "The curves", curve, True)], True),
+        Section("What was assumed", assumed, folded=True),
     ]
     title = f"Release of {barrier.nuclide} through the buffer"
     return Page(title, lead, sections, assessment.warnings, assessment.parameters.simulated)
 
 
-def _peaks(result: InventoryRelease) -> list[Block]:
+def _peaks(result: InventoryRelease) -> Blocks:
     return [
         Listing("peaks_in_brief", "Each nuclide's highest rate through the outer face", result.piped_table),
         f"A peak and its time have every quantity at its stated value. Lower and upper bound {result.level:.0%} of the "
         "samples' peaks. What limits a peak is found by nudging, in turn, the glass's rate, the solubilities, De with "
         "the outer flow, and the half-lives. A response of 1 means that the peak moves in proportion. A daughter's "
         "peak is often limited through its parent.",
-        Listing("total_peaks", "The peaks of the totals, which leave out stable isotopes", result.total_peaks),
+        Listing("total_peaks", "The peaks of the totals, which leave out stable isotopes", result.total_peaks, True),
         Listing("peaks", "The peaks in full, with their responses", result.peaks, folded=True),
     ]
 
 
-def _releases(result: InventoryRelease) -> list[Block]:
-    blocks: list[Block] = []
+def _totals(result: InventoryRelease) -> Blocks:
+    blocks: Blocks = []
     for unit, (name, words) in _RATES.items():
         if f"rate ({unit})" not in result.total or not result.total[f"rate ({unit})"].any():
             continue
@@ -90,10 +98,15 @@ def _releases(result: InventoryRelease) -> list[Block]:
         each = _points(result.release, unit).set_index("name").loc[largest].reset_index()
         points = pd.concat([_points(result.total.assign(nuclide="total"), unit), each.drop(columns=["lower", "upper"])])
         caption = f"The {words} that leaves the buffer, in total and for the radionuclides with the highest peaks."
-        blocks.append(Figure(name, f"{caption} {_reading(result.level)}", curves(points, f"{words} ({unit})")))
+        blocks.append(Figure(name, f"{caption} {_reading(result.level)}", curves(points, f"{words.title()} ({unit})")))
+    return blocks
+
+
+def _releases(result: InventoryRelease) -> Blocks:
+    blocks: Blocks = []
     if (points := _points(result.release, "mol/yr"))["upper"].any():
         caption = "Each nuclide's release, with its own band. One that releases nothing has no panel."
-        blocks.append(Figure("nuclides", caption, panels(points, "mol/yr")))
+        blocks.append(Figure("nuclides", caption, panels(points, "Release (mol/yr)")))
     return [
         *blocks,
         "Activities are of the nuclides named, without their short-lived daughters. A rate under one atom a year "
@@ -103,7 +116,7 @@ def _releases(result: InventoryRelease) -> list[Block]:
     ]
 
 
-def _whereabouts(result: InventoryRelease) -> list[Block]:
+def _whereabouts(result: InventoryRelease) -> Blocks:
     amounts = result.whereabouts.set_axis(["time", "name", *PLACES], axis="columns")
     return [
         Figure(
@@ -117,7 +130,7 @@ def _whereabouts(result: InventoryRelease) -> list[Block]:
 def _uncertainty(ranking: pd.DataFrame, samples: pd.DataFrame, headline: str, level: float) -> list[Section]:
     if not len(samples):
         return []
-    blocks: list[Block] = []
+    blocks: Blocks = []
     if len(rows := ranking[ranking["peak of"] == headline]):
         caption = (
             f"How the inputs move the peak of {'the ' if ' ' in headline else ''}{headline}, from {len(samples):,} "
@@ -126,13 +139,13 @@ def _uncertainty(ranking: pd.DataFrame, samples: pd.DataFrame, headline: str, le
         blocks.append(Figure("ranking", caption, ranking_bars(rows)))
     if len(ranking):
         leading = ranking[ranking["clear"].astype(bool) & (ranking["rank"] <= 3)].drop(columns="clear")
-        blocks.append(Listing("leading_inputs", "The inputs that clearly move each peak, three at most", leading))
+        blocks.append(Listing("leading_inputs", "The inputs that clearly move each peak, three at most", leading, True))
         blocks.append(Listing("ranking", "Every input's rank for every peak", ranking, folded=True))
     return [Section("What matters most", [*blocks, Listing("samples", "The samples", samples, folded=True)])]
 
 
-def _inputs(parameters: BarrierInputs) -> list[Block]:
-    return [*parameters.origin, Listing("inputs", "Every input, with its range", parameters.table, folded=True)]
+def _inputs(parameters: BarrierInputs) -> Blocks:
+    return [*parameters.origin, Listing("inputs", "Every input, with its range", parameters.table)]
 
 
 def _points(table: pd.DataFrame, unit: str, value: str = "rate", prefix: str = "") -> pd.DataFrame:

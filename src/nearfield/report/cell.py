@@ -5,11 +5,11 @@ from collections import Counter
 import pandas as pd
 
 from nearfield.report import cell_charts as charts
-from nearfield.report.page import Figure, Listing, Page, Section
+from nearfield.report.page import Blocks, Figure, Listing, Page, Section
 from nearfield.transport.cell.comparison import Comparison
 from nearfield.transport.cell.file import Cell
 from nearfield.transport.cell.noise import ADDING, BOTH, CORRELATED, DRIFTING, INDEPENDENT
-from nearfield.transport.cell.result import SYMBOLS, UNITS, CellFit
+from nearfield.transport.cell.result import LABELS, SYMBOLS, UNITS, CellFit
 from nearfield.transport.cell.series import CellSeries
 from nearfield.transport.clay_body import DAY
 
@@ -22,11 +22,12 @@ _NOISE = {
 }
 # For each kind of measurement: its heading, the name of its files, and the caption of its figure.
 _KINDS = {
-    "breakthrough": ("Curve and flux", "curve", "The amount that has come through."),
-    "out-diffusion": ("Out-diffusion", "out_diffusion", "The amount that has come back out of the sample."),
-    "depletion": ("Depletion of the source", "source", "The concentration left in the source."),
-    "profile": ("Profile", "profile", "The tracer in each slice. The fit is averaged over each slice too."),
+    "breakthrough": ("The curve and the flux", "curve", "The amount that has come through."),
+    "out-diffusion": ("The out-diffusion", "out_diffusion", "The amount that has come back out of the sample."),
+    "depletion": ("The depletion of the source", "source", "The concentration left in the source."),
+    "profile": ("The profile", "profile", "The tracer in each slice. The fit is averaged over each slice too."),
 }
+_END_LABELS = {name + end: label + end for name, label in LABELS.items() for end in ("", " lower", " upper")}
 
 
 def cell_page(fit: CellFit) -> Page:
@@ -35,35 +36,39 @@ def cell_page(fit: CellFit) -> Page:
         for name, symbol in SYMBOLS.items()
         if name not in fit.not_fixed
     ]
+    if "Kd" in fit.estimates and not (fit.Kd_assumed or "alpha" in fit.not_fixed):
+        found.append(f"Kd is {fit.estimates['Kd'].text(UNITS['Kd'])}")
     free = fit.not_fixed_text
     lead = ["The model does not fit these measurements, so its values are not to be relied on."] if fit.misfit else []
     lead += [f"{'; '.join(found)}. The brackets hold {fit.level:.0%} intervals."] if found else []
     lead += [f"The measurements do not fix {free}."] if free else []
     length = f"The source was on for {fit.experiment.history.duration / DAY:.3g} days"
     length += f", which is {fit.lags_run:.1f} time lags." if fit.experiment.breakthrough else "."
-    results: list[str | Figure | Listing] = [
-        Listing("parameters", f"Parameters, with {fit.level:.0%} intervals", fit.table),
-        fit.porosity_basis,
-    ]
-    if "De" in fit.draws:
-        caption = "Values of De and α that agree with the measurements. A slant means that they err together."
-        results.append(Figure("joint", caption, charts.joint(fit.draws["De"], fit.draws["alpha"])))
-    sections, seen = [Section("Results", results)], Counter[str]()
+    caption = f"Parameters, with {fit.level:.0%} intervals"
+    results: Blocks = [Listing("parameters", caption, fit.table, labels=LABELS), fit.porosity_basis]
+    details, seen = [], Counter[str]()
     for comparison in fit.comparisons:
         seen[kind := comparison.agreement.measurement.KIND] += 1
-        sections.append(_measurement_section(fit, comparison, f"_{seen[kind]}" if seen[kind] > 1 else ""))
+        figure, section = _measurement(fit, comparison, f"_{seen[kind]}" if seen[kind] > 1 else "")
+        results.append(figure)
+        details.append(section)
+    if "De" in fit.draws:
+        caption = "Values of De and α that agree with the measurements. A slant means that they err together."
+        figure = Figure("joint", caption, charts.joint(fit.draws["De"], fit.draws["alpha"]))
+        details.append(Section("How De and α err together", [figure], folded=True))
     if fit.experiment.notes:
-        sections.append(Section("What was read", list(fit.experiment.notes)))
+        details.append(Section("What was read", list(fit.experiment.notes), folded=True))
     return Page(
         title=f"Diffusion cell: {fit.cell.species or fit.experiment.name}",
         lead=[*lead, f"{length} {_describe(fit.cell)}"],
         warnings=fit.warnings,
         simulated=fit.cell.simulated,
-        sections=sections,
+        sections=[Section("Results", results), *details],
     )
 
 
-def _measurement_section(fit: CellFit, comparison: Comparison, number: str) -> Section:
+def _measurement(fit: CellFit, comparison: Comparison, number: str) -> tuple[Figure, Section]:
+    """Return one table's readings beside the fit, and the section that looks closer at them."""
     measurement, points, titles = comparison.agreement.measurement, comparison.points, comparison.titles
     heading, name, caption = _KINDS[measurement.KIND]
     through, name = measurement is fit.experiment.breakthrough, name + number
@@ -71,15 +76,14 @@ def _measurement_section(fit: CellFit, comparison: Comparison, number: str) -> S
     if through and (line := fit.time_lag_line):
         lines["time-lag line"] = line.ends(fit.experiment.history.duration)
     x, y = titles["x"], titles["measured"]
-    blocks: list[str | Figure | Listing] = [
-        f"{measurement.file_name} has {len(points)} readings.",
-        Figure(name, caption, charts.compared(points["x"], points["measured"], lines, x, y)),
-    ]
+    caption += f" Dots are the {len(points)} readings of {measurement.file_name}, and the blue line is the fit."
+    figure = Figure(name, caption, charts.compared(points["x"], points["measured"], lines, x, y))
+    blocks: Blocks = []
     if through:
         blocks.append(_time_lag_text(fit))
     if measurement.KIND == "profile":
         chart = charts.compared(points["x"], points["measured"], lines, x, y, log=True)
-        blocks.append(Figure(f"{name}_log", "The same on a logarithmic scale, where a faster tail shows.", chart))
+        blocks.append(Figure(f"{name}_log", "The profile on a logarithmic scale, where a faster tail shows.", chart))
     if "flux" in points:
         lines = {"fit": (points["middle"], points["fitted_flux"])}
         chart = charts.compared(points["middle"], points["flux"], lines, x, titles["flux"])
@@ -91,7 +95,7 @@ def _measurement_section(fit: CellFit, comparison: Comparison, number: str) -> S
         f"Most likely ({share:.0%}), {_NOISE[kind]}. The intervals allow for the other kinds too.",
         Listing(name, "The readings and the fit", comparison.table, folded=True),
     ]
-    return Section(heading, blocks)
+    return figure, Section(f"{heading}, in detail", blocks, folded=True)
 
 
 def series_page(series: CellSeries) -> Page:
@@ -122,7 +126,7 @@ def series_page(series: CellSeries) -> Page:
                 [
                     Listing("overview", f"Parameters, with {level:.0%} intervals in brackets", series.overview),
                     *(f"{', '.join(names)}: {basis}" for basis, names in bases.items()),
-                    Listing("parameters", "The same, a number to a column", series.table, folded=True),
+                    Listing("parameters", "The same, a number to a column", series.table, True, _END_LABELS),
                     Listing(rows, "Rows for nearfield fit clay (misfits left out)", series.experiments, folded=True),
                 ],
             ),

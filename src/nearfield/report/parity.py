@@ -8,7 +8,7 @@ import pandas as pd
 
 from nearfield.model.target import Target
 from nearfield.report.axes import axis_for, is_logarithmic, level_line, limit_lines
-from nearfield.report.style import BLUE, GREY, MOST_POINTS, ORANGE, RED, thinned
+from nearfield.report.style import BLUE, GREEN, GREY, MOST_POINTS, ORANGE, RED, thinned
 from nearfield.report.typography import with_powers
 from nearfield.study.diagnostics import Parity
 
@@ -18,8 +18,8 @@ _CROWDING = {"domain": [0, 0.35, 0.7, 1], "range": [BLUE, "#74a9cf", ORANGE, RED
 _NAMES = ["label:N", "row:Q"]
 
 
-def parity_chart(models: dict[str, Parity], target: Target, limit: float | None = None) -> Any:
-    """A panel for each model, all on the same axes, with its R² and RMSE."""
+def parity_chart(models: dict[str, Parity], target: Target, limit: float | None = None, columns: int = 3) -> Any:
+    """A panel for each model, all on the same axes, with its R² and RMSE. Points with a `part` are marked by it."""
     ends = target.natural(np.concatenate([x.points[["measured", "predicted"]].to_numpy() for x in models.values()]))
     ends = np.append(ends, [] if limit is None else [limit])
     alone = len(models) == 1
@@ -30,7 +30,7 @@ def parity_chart(models: dict[str, Parity], target: Target, limit: float | None 
         )
         for name, parity in models.items()
     ]
-    return panels[0] if alone else alt.concat(*panels, columns=2 if len(panels) == 4 else 3)
+    return panels[0] if alone else alt.concat(*panels, columns=2 if len(panels) == 4 else columns)
 
 
 def parity_caption(parity: Parity, limit: float | None) -> str:
@@ -44,22 +44,15 @@ def parity_caption(parity: Parity, limit: float | None) -> str:
 
 
 def _panel(parity: Parity, target: Target, axis: dict[str, Any], limit: float | None, most: int) -> Any:
-    points = thinned(parity.points, most).sort_values("density")
+    points = thinned(parity.points, most)
+    points = points.copy() if "part" in points else points.sort_values("density")
     points[["measured", "predicted"]] = target.natural(points[["measured", "predicted"]].to_numpy())
-    crowding = alt.Color("density:Q", scale=_CROWDING, legend=None)
-    crowded = len(parity.points) > CROWDED
-    dots = (
-        alt.Chart()
-        .mark_point(filled=True, size=24 if crowded else 42, opacity=0.85)
-        .encode(
-            x=alt.X("measured:Q", title=f"Measured {target.title}", **axis),
-            y=alt.Y("predicted:Q", title=f"Predicted {target.title}", **axis),
-            color=crowding if crowded else alt.ColorValue(BLUE),
-            shape=alt.Shape(
-                "bound:N", scale={"domain": [False, True], "range": ["circle", "triangle-up"]}, legend=None
-            ),
-            tooltip=[*_NAMES, alt.Tooltip("measured:Q", format=".4~g"), alt.Tooltip("predicted:Q", format=".4~g")],
-        )
+    dots = alt.Chart().mark_point(filled=True, size=24 if len(parity.points) > CROWDED else 42, opacity=0.85)
+    dots = dots.encode(
+        alt.X("measured:Q", title=f"Measured {target.title}", **axis),
+        alt.Y("predicted:Q", title=f"Predicted {target.title}", **axis),
+        *_marking(parity.points),
+        tooltip=[*_NAMES, alt.Tooltip("measured:Q", format=".4~g"), alt.Tooltip("predicted:Q", format=".4~g")],
     )
     once, (low, high) = alt.Chart().transform_aggregate(rows="count()"), axis["scale"]["domain"]
     diagonal = once.mark_rule(color=GREY).encode(alt.XDatum(low), alt.YDatum(low), alt.X2Datum(high), alt.Y2Datum(high))
@@ -70,6 +63,20 @@ def _panel(parity: Parity, target: Target, axis: dict[str, Any], limit: float | 
     scores = once.mark_text(align="left", baseline="top", fontSize=12, color="black", text=lines)
     layers = [diagonal, *limit_lines(limit, "xy"), dots, scores.encode(alt.XValue(8), alt.YValue(6))]
     return alt.layer(*layers, data=points)
+
+
+def _marking(points: pd.DataFrame) -> list[Any]:
+    """Return the colour and the shape of the points."""
+    if "part" in points:
+        parts, legend = ["training", "validation", "test"], {"title": None, "orient": "top"}
+        return [
+            alt.Color("part:N", scale={"domain": parts, "range": ["#bbbbbb", GREEN, RED]}, legend=legend),
+            alt.Shape("part:N", scale={"domain": parts, "range": ["circle", "diamond", "square"]}, legend=legend),
+        ]
+    return [
+        alt.Color("density:Q", scale=_CROWDING, legend=None) if len(points) > CROWDED else alt.ColorValue(BLUE),
+        alt.Shape("bound:N", scale={"domain": [False, True], "range": ["circle", "triangle-up"]}, legend=None),
+    ]
 
 
 def bias_chart(bands: pd.DataFrame, target: Target) -> Any:

@@ -1,30 +1,36 @@
 """The figures of a release through a buffer."""
 
-from collections.abc import Callable
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
+from nearfield.report.powers import decade_axis, decades
 from nearfield.report.style import COLOURS, GREY, MOST_POINTS
 
 DECADES_SHOWN = 7
 WIDTH, HEIGHT = 560, 320
 _PANEL = {"width": 200, "height": 130}
-_POWERS = alt.Axis(format=".0e", tickCount=8, grid=True, gridOpacity=0.6)
 
 
 def curves(points: pd.DataFrame, title: str) -> alt.LayerChart:
     """Draw lines of `value` against `time` for each `name`, and the band from `lower` to `upper` where there is one."""
-    shown, y = _visible(points, title)
-    names = list(dict.fromkeys(shown["name"]))
-    colours = ["#000000", *COLOURS] if "total" in names else COLOURS
-    scale = alt.Scale(domain=names, range=colours[: len(names)])
-    base = alt.Chart(shown).encode(
-        _time(), alt.Color("name:N", title=None, scale=scale, legend=alt.Legend(symbolOpacity=1))
-    )
-    band = base.mark_area(opacity=0.13, clip=True).encode(y("lower"), y2="upper:Q")
-    line = base.mark_line(clip=True, strokeWidth=1.6).encode(y("value"))
+    highest = points[["value", "upper"]].max(axis=1)
+    floor = highest.max() / 10**DECADES_SHOWN
+    visible = points[highest > floor]
+    shown = points[(points["time"] >= visible["time"].min()) & points["name"].isin(visible["name"])]
+    shown = _thinned(shown.assign(**{end: shown[end].clip(lower=floor / 10) for end in ("value", "lower", "upper")}))
+    # A nuclide keeps its colour in the figures in which another is too low to show.
+    names = points["name"].unique().tolist()
+    colours = dict(zip(names, ["#000000", *COLOURS] if "total" in names else COLOURS, strict=False))
+    drawn = shown["name"].unique().tolist()
+    scale = alt.Scale(domain=drawn, range=[colours[name] for name in drawn])
+    legend = alt.Legend(symbolOpacity=1, symbolType="stroke") if len(names) > 1 else None
+    base = alt.Chart(shown).encode(_time(shown, 9), alt.Color("name:N", title=None, scale=scale, legend=legend))
+    y: dict[str, Any] = {"title": title, **_flush(decade_axis([floor, 2 * highest.max()]))}
+    band = base.mark_area(opacity=0.13, clip=True).encode(alt.Y("lower:Q", **y), y2="upper:Q")
+    line = base.mark_line(clip=True, strokeWidth=1.6).encode(alt.Y("value:Q", **y))
     return (band + line).properties(width=WIDTH, height=HEIGHT)
 
 
@@ -35,8 +41,8 @@ def panels(points: pd.DataFrame, title: str) -> alt.FacetChart:
     shown = points.assign(**{end: points[end].clip(lower=floor) for end in ("lower", "upper")})
     shown = shown.assign(value=points["value"].where(points["value"] > floor))
     shown = _thinned(shown[points[["value", "upper"]].max(axis=1) > floor])
-    axis = alt.Axis(format=".0e", tickCount=4)
-    base = alt.Chart(shown).encode(_time(axis))
+    axis = decades(np.log10(shown["lower"].min()), np.log10(top.max()), most=100) | {"grid": False}
+    base = alt.Chart(shown).encode(_time(shown, 5))
     y: dict[str, Any] = {"title": title, "scale": alt.Scale(type="log", nice=False), "axis": axis}
     layers = base.mark_area(opacity=0.25).encode(alt.Y("lower:Q", **y), y2="upper:Q")
     layers += base.mark_line().encode(alt.Y("value:Q", **y))
@@ -53,8 +59,8 @@ def whereabouts(amounts: pd.DataFrame) -> alt.FacetChart:
         .transform_calculate(order=f"indexof({places}, datum.place)")
         .mark_area()
         .encode(
-            _time(alt.Axis(format=".0e", tickCount=4)),
-            alt.Y("moles:Q", title="mol", axis=alt.Axis(format="~g", tickCount=4)),
+            _time(shown, 5),
+            alt.Y("moles:Q", title="Amount (mol)", axis=alt.Axis(format="~g", tickCount=4, grid=False)),
             alt.Color(
                 "place:N", title=None, scale=alt.Scale(domain=places, range=[*COLOURS[: len(places) - 1], "#dddddd"])
             ),
@@ -68,23 +74,18 @@ def ranking_bars(rows: pd.DataFrame) -> alt.LayerChart:
     """Draw the strongest rank correlations of one peak, with their error bars."""
     points = rows.rename(columns={"rank correlation": "value"})[["input", "value", "lower", "upper", "clear"]].head(12)
     base = alt.Chart(points).encode(alt.Y("input:N", title=None, sort=list(points["input"])))
-    x = alt.X("value:Q", title="rank correlation with the peak", scale=alt.Scale(domain=[-1, 1]))
+    x = alt.X("value:Q", title="Rank correlation with the peak", scale={"domain": [-1, 1]}, axis={"tickCount": 5})
     bars = base.mark_bar().encode(x, color=alt.condition("datum.clear", alt.value(COLOURS[0]), alt.value(GREY)))
     return (bars + base.mark_rule(color="black").encode(x="lower:Q", x2="upper:Q")).properties(width=380)
 
 
-def _time(axis: alt.Axis = _POWERS) -> alt.X:
-    return alt.X("time:Q", title="time (yr)", scale=alt.Scale(type="log", nice=False), axis=axis)
+def _time(points: pd.DataFrame, most_ticks: int) -> alt.X:
+    return alt.X("time:Q", title="Time (yr)", **_flush(decade_axis(points["time"], most_ticks)))
 
 
-def _visible(points: pd.DataFrame, title: str) -> tuple[pd.DataFrame, Callable[[str], alt.Y]]:
-    highest = points[["value", "upper"]].max(axis=1)
-    floor = highest.max() / 10**DECADES_SHOWN
-    shown = points[(points["time"] >= points.loc[highest > floor, "time"].min())]
-    shown = shown[shown["name"].isin(points.loc[highest > floor, "name"])]
-    shown = shown.assign(**{end: shown[end].clip(lower=floor / 10) for end in ("value", "lower", "upper")})
-    scale = alt.Scale(type="log", domain=[floor, 2 * highest.max()], nice=False)
-    return _thinned(shown), lambda field: alt.Y(f"{field}:Q", title=title, scale=scale, axis=_POWERS)
+def _flush(axis: dict[str, Any]) -> dict[str, Any]:
+    """Curves that run off the plot must end at its edge."""
+    return axis | {"scale": axis["scale"] | {"padding": 0}}
 
 
 def _thinned(points: pd.DataFrame, most: int = MOST_POINTS // 2) -> pd.DataFrame:

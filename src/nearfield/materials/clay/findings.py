@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from nearfield.curation.imputation import Imputer
-from nearfield.curation.mahalanobis import Screening, model_scale
+from nearfield.curation.mahalanobis import Screening
 from nearfield.materials.clay import protocol
 from nearfield.materials.clay.protocol import Trial, Version
 from nearfield.model.dataset import Dataset
+from nearfield.study.diagnostics import Parity
 from nearfield.validation.swarm import settings_of
 
 PARITY_MODELS = 4
@@ -25,7 +26,10 @@ class Outlying:
 
 @dataclass(frozen=True)
 class Filling:
-    """`cells` lists every imputed cell. `studied` has each `value` of the column `title`, and `others` the rest."""
+    """`cells` lists every imputed cell. `studied` has each `value` of the column `title`, and `others` the rest.
+
+    The columns that are `logged` span decades.
+    """
 
     comparison: pd.DataFrame
     settings: pd.DataFrame
@@ -33,6 +37,7 @@ class Filling:
     title: str
     studied: pd.DataFrame
     others: pd.DataFrame
+    logged: set[str]
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class ProtocolTables:
     test_folds: pd.DataFrame
     summary: pd.DataFrame
     side_by_side: pd.DataFrame
-    parity: pd.DataFrame
+    parity: dict[str, Parity]
     history: pd.DataFrame
     settings: pd.DataFrame
     times: pd.DataFrame
@@ -74,19 +79,18 @@ def filling(data: Dataset, imputer: Imputer) -> Filling | None:
         "imputed": space.shown(filled)[rows, columns],
         "unit": np.array(space.shown_units)[columns],
     }
-    values, numeric = model_scale(space, space.shown(filled)), list(space.columns("number"))
-    values.columns = [
-        f"{x} ({unit})" if (unit := space.shown_units[i]) else x for x, i in zip(values, numeric, strict=True)
-    ]
+    titles = [f"{name} ({unit})" if unit else name for name, unit in zip(space.names, space.shown_units, strict=True)]
+    logged = {title for title, feature in zip(titles, space.features, strict=True) if feature.log}
+    values = pd.DataFrame(space.shown(filled), columns=titles).iloc[:, list(space.columns("number"))].copy()
     column = protocol.imputed_column(data)
-    title = values.columns[numeric.index(column)]
+    title = titles[column]
     studied = pd.DataFrame({"value": values.pop(title), "cell": np.where(imputed[:, column], "imputed", "measured")})
     tuned = [
         (name, key, str(x)) for name, model in (imputer.models or {}).items() for key, x in settings_of(model).items()
     ]
     settings = pd.DataFrame(tuned, columns=["model", "setting", "value"])
     others = values.loc[:, values.nunique() > 1]
-    return Filling(pd.DataFrame(imputer.comparison_), settings, pd.DataFrame(cells), title, studied, others)
+    return Filling(pd.DataFrame(imputer.comparison_), settings, pd.DataFrame(cells), title, studied, others, logged)
 
 
 def protocol_tables(trials: list[Trial], versions: dict[str, Version]) -> ProtocolTables:
@@ -105,7 +109,7 @@ def protocol_tables(trials: list[Trial], versions: dict[str, Version]) -> Protoc
         test_folds=scores[scores["part"] == "test"],
         summary=summary,
         side_by_side=pd.concat(sides, axis=1).loc[order].reset_index(),
-        parity=pd.concat([x.points.assign(dataset=x.dataset, model=x.model) for x in best], ignore_index=True),
+        parity={f"{x.model}, {x.dataset}": x.parity for x in best},
         history=pd.DataFrame(history, columns=["dataset", "model", "evaluation", "error"]),
         settings=pd.DataFrame(settings, columns=["dataset", "model", "setting", "value"]),
         times=pd.DataFrame(times, columns=["dataset", "model", "evaluations", "seconds"]),

@@ -16,6 +16,7 @@ from nearfield.models.features import FeatureSpace
 from nearfield.models.fitting import Folds, fit_copy, grouped_folds, take_facts
 from nearfield.notices import report_progress
 from nearfield.parallel import run_tasks
+from nearfield.study.diagnostics import Parity
 from nearfield.validation.scores import scores
 from nearfield.validation.swarm import tune
 
@@ -45,7 +46,7 @@ class Version:
 
 @dataclass(frozen=True)
 class Trial:
-    """One model, tuned on one dataset. `scores` has a row per fold and part, and `points` one per row of data."""
+    """One model, tuned on one dataset. `scores` has a row per fold and part, and `parity` is the first fold's."""
 
     dataset: str
     model: str
@@ -54,7 +55,7 @@ class Trial:
     history: np.ndarray
     seconds: float
     scores: pd.DataFrame
-    points: pd.DataFrame
+    parity: Parity
 
 
 def complete_rows(data: Dataset) -> np.ndarray:
@@ -101,26 +102,25 @@ def run_trials(datasets: dict[str, Dataset], models: dict[str, Any], folds: int,
         for name, model in models.items():
             report_progress(f"Tuning {name} on {dataset} ({len(trials) + 1} of {len(datasets) * len(models)})")
             tuning = tune(model, data.X, data.y, inner, budget, seed, censoring=data.censoring)
-            results = _assess(tuning.estimator, data, inner, rest, test)
-            trials.append(Trial(dataset, name, results[0], tuning.params, tuning.history, tuning.seconds, *results[1:]))
+            fitted, scored, parity = _assess(tuning.estimator, data, inner, rest, test)
+            trials.append(Trial(dataset, name, fitted, tuning.params, tuning.history, tuning.seconds, scored, parity))
     return trials
 
 
 def _assess(
     estimator: Any, data: Dataset, folds: Folds, rest: np.ndarray, test: np.ndarray
-) -> tuple[Any, pd.DataFrame, pd.DataFrame]:
-    """Return the model fitted on `rest`, each fold's scores, and the first fold's predictions."""
+) -> tuple[Any, pd.DataFrame, Parity]:
+    """Return the model fitted on `rest`, each fold's scores, and the first fold's predictions with its test scores."""
     fitted, *fold_models = run_tasks(_fit, [(estimator, data, rows) for rows in [rest, *(train for train, _ in folds)]])
-    rows, points = [], []
-    for fold, (model, (train, held)) in enumerate(zip(fold_models, folds, strict=True)):
-        predicted = model.predict(data.X)
-        for part, chosen in {"training": train, "validation": held, "test": test}.items():
+    splits = [{"training": train, "validation": held, "test": test} for train, held in folds]
+    predictions, rows = [model.predict(data.X) for model in fold_models], []
+    for fold, (split, predicted) in enumerate(zip(splits, predictions, strict=True), 1):
+        for part, chosen in split.items():
             score = scores(data.y[chosen], predicted[chosen], data.censoring[chosen])
-            rows.append({"fold": fold + 1, "part": part, "R2": score["r2"], "MSE": score["rmse"] ** 2})
-            if fold == 0:
-                columns = {"row": data.rows[chosen], "measured": data.y[chosen], "predicted": predicted[chosen]}
-                points.append(pd.DataFrame(columns).assign(part=part))
-    return fitted, pd.DataFrame(rows), pd.concat(points, ignore_index=True)
+            rows.append({"fold": fold, "part": part, "R2": score["r2"], "MSE": score["rmse"] ** 2})
+    parts = {part: Parity.of(data.take(chosen), predictions[0][chosen]) for part, chosen in splits[0].items()}
+    points = pd.concat([parity.points.assign(part=part) for part, parity in parts.items()], ignore_index=True)
+    return fitted, pd.DataFrame(rows), parts["test"]._replace(points=points)
 
 
 def _fit(estimator: Any, data: Dataset, rows: np.ndarray) -> Any:

@@ -19,6 +19,7 @@ from nearfield.transport.solver import Stack, time_lag
 
 UNITS = {"De": "m²/s", "alpha": "", "Da": "m²/s", "total_porosity": "", "accessible_porosity": "", "Kd": "m³/kg"}
 SYMBOLS = {"De": "De", "alpha": "α", "Da": "Da"}
+LABELS = {name: SYMBOLS.get(name, name.replace("_", " ")) for name in UNITS}
 # A quantity whose 90% interval spans more than this factor is set by the prior as much as by the data.
 WIDEST_FIXED = 5
 WHOLE_RIDGE = 0.998

@@ -6,16 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from nearfield.results import Result
-from nearfield.transport.cell.result import UNITS, CellFit
-
-_HEADINGS = {
-    "De": "De",
-    "alpha": "α",
-    "Da": "Da",
-    "total_porosity": "total porosity",
-    "accessible_porosity": "accessible porosity",
-    "Kd": "Kd",
-}
+from nearfield.transport.cell.result import LABELS, UNITS, CellFit
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,7 +40,7 @@ class CellSeries(Result):
     def overview(self) -> pd.DataFrame:
         """The table for a reader: an interval to a cell, and powers of ten in the headings."""
         columns = {"cell": [f"{name} (misfit)" if fit.misfit else name for name, fit in self.fits.items()]}
-        for quantity, heading in _HEADINGS.items():
+        for quantity, heading in LABELS.items():
             intervals = [fit.estimates.get(quantity) for fit in self.fits.values()]
             if not any(intervals):
                 continue

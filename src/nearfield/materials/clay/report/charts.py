@@ -3,13 +3,17 @@
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
+from nearfield.materials.clay.findings import Filling
 from nearfield.materials.clay.protocol import COMPLETE, IMPUTED
+from nearfield.report.axes import axis_for, by_kind_of_axis, panel_x
+from nearfield.report.powers import decade_axis
 from nearfield.report.style import BLUE, GREEN, GREY, MOST_POINTS, ORANGE, RED, thinned
 
 _UNANCHORED = alt.Scale(zero=False, padding=6, nice=False)
-_FEW_TICKS = alt.Axis(tickCount=4, format=".4~g")
+_BARS = 30
 # Blue stands for the complete rows and orange for the imputed ones, in every figure.
 _DATASET_COLOURS = {COMPLETE: BLUE, IMPUTED: ORANGE}
 _CELL_COLOUR = alt.Color("cell:N", title=None, scale=alt.Scale(domain=["measured", "imputed"], range=[BLUE, ORANGE]))
@@ -29,27 +33,32 @@ def skewness(table: pd.DataFrame) -> Any:
     )
 
 
-def imputed_histogram(cells: pd.DataFrame, title: str) -> Any:
-    """How the measured and the imputed `value`s are spread."""
-    bars = alt.Chart(thinned(cells), height=150).mark_bar(opacity=0.6)
-    x = alt.X("value:Q", bin=alt.Bin(maxbins=30), title=title)
-    return bars.encode(x=x, y=alt.Y("count():Q", title="Rows", stack=None), color=_CELL_COLOUR)
-
-
-def imputed_against_features(cells: pd.DataFrame, others: pd.DataFrame, title: str) -> Any:
-    """The measured and the imputed `value`s, a panel per column of `others`."""
-    rows = thinned(cells, MOST_POINTS // others.shape[1])
-    points = pd.concat(rows.assign(feature=name, x=others[name]) for name in others)
-    dots = alt.Chart(points, width=170, height=110).mark_circle(size=14, opacity=0.55)
-    return (
-        dots.encode(
-            x=alt.X("x:Q", title=None, scale=_UNANCHORED, axis=_FEW_TICKS),
-            y=alt.Y("value:Q", title=title, scale=_UNANCHORED, axis=_FEW_TICKS),
-            color=_CELL_COLOUR,
-        )
-        .facet(alt.Facet("feature:N", sort=list(others)), columns=4, spacing=10)
-        .resolve_scale(x="independent")
+def imputed_histogram(found: Filling) -> Any:
+    """How the measured and the imputed values are spread."""
+    log = found.title in found.logged
+    cells = found.studied[found.studied["value"] > 0] if log else found.studied.dropna()
+    edges = (np.geomspace if log else np.linspace)(cells["value"].min(), cells["value"].max(), _BARS + 1)
+    bars = pd.concat(
+        pd.DataFrame({"low": edges[:-1], "high": edges[1:], "rows": np.histogram(values, edges)[0], "cell": name})
+        for name, values in cells.groupby("cell")["value"]
     )
+    x, y = alt.X("low:Q", title=found.title, **axis_for(edges, log)), alt.Y("rows:Q", title="Rows")
+    return alt.Chart(bars, height=150).mark_rect(opacity=0.6).encode(x, y, _CELL_COLOUR, x2="high:Q", y2=alt.Y2Datum(0))
+
+
+def imputed_against_features(found: Filling) -> Any:
+    """The measured and the imputed values, in a panel for each other input."""
+    rows, y_log = thinned(found.studied, MOST_POINTS // found.others.shape[1]), found.title in found.logged
+    points = pd.concat(rows.assign(feature=name, x=x, log=name in found.logged) for name, x in found.others.items())
+    points = points[((points["x"] > 0) | ~points["log"]) & ((points["value"] > 0) | (not y_log))]
+    y = alt.Y("value:Q", title=found.title, **axis_for(points["value"], y_log, 5))
+
+    def panels(drawn: pd.DataFrame, log: bool) -> Any:
+        dots = alt.Chart(drawn, width=140, height=110).mark_circle(size=14, opacity=0.55)
+        facet = alt.Facet("feature:N", sort=drawn["feature"].unique().tolist())
+        return dots.encode(panel_x(log), y, _CELL_COLOUR).facet(facet, columns=5).resolve_scale(x="independent")
+
+    return by_kind_of_axis(points, panels)
 
 
 def fold_scores(scores: pd.DataFrame, order: list[str]) -> Any:
@@ -69,27 +78,6 @@ def fold_scores(scores: pd.DataFrame, order: list[str]) -> Any:
     return alt.hconcat(*panels, data=scores)
 
 
-def parity_by_part(points: pd.DataFrame, title: str) -> Any:
-    """Predicted against measured for the training, validation and test rows: a `dataset` a row, a `model` a column."""
-    parts, points = ["training", "validation", "test"], thinned(points)
-    ends = [
-        float(points[["measured", "predicted"]].min(axis=None)),
-        float(points[["measured", "predicted"]].max(axis=None)),
-    ]
-    base, scale = alt.Chart(width=170, height=170), alt.Scale(domain=ends, padding=6, nice=False, zero=False)
-    dots = base.mark_point(filled=True, size=20, opacity=0.7).encode(
-        x=alt.X("measured:Q", title=f"Measured {title}", scale=scale, axis=_FEW_TICKS),
-        y=alt.Y("predicted:Q", title="Predicted", scale=scale, axis=_FEW_TICKS),
-        color=alt.Color("part:N", title=None, scale=alt.Scale(domain=parts, range=[GREEN, RED, "#7b3294"])),
-        shape=alt.Shape("part:N", title=None, scale=alt.Scale(domain=parts, range=["triangle-up", "circle", "square"])),
-        tooltip=["row:Q", "part:N"],
-    )
-    line = base.transform_aggregate(rows="count()").mark_rule(color=GREY, strokeDash=[4, 4])
-    line = line.encode(x=alt.datum(ends[0]), y=alt.datum(ends[0]), x2=alt.datum(ends[1]), y2=alt.datum(ends[1]))
-    models = alt.Column("model:N", sort=points["model"].unique().tolist())
-    return alt.layer(line, dots, data=points).facet(row="dataset:N", column=models, spacing=10)
-
-
 def density_series(series: pd.DataFrame) -> Any:
     """De/Dw against dry density, a panel per `species`. The `series` table and unseen are points; the rest, lines."""
     present = series["series"].unique().tolist()
@@ -99,8 +87,8 @@ def density_series(series: pd.DataFrame) -> Any:
     shown = pd.concat([thinned(series[from_table], MOST_POINTS // 2), thinned(series[~from_table], MOST_POINTS // 2)])
     scale = alt.Scale(domain=list(colours), range=list(colours.values()))
     base = alt.Chart(width=220, height=170).encode(
-        x=alt.X("density:Q", title="Dry density (kg/m³)", scale=_UNANCHORED, axis=alt.Axis(tickCount=4, format="d")),
-        y=alt.Y("ratio:Q", title="De/Dw", scale=alt.Scale(type="log"), axis=alt.Axis(tickCount=6, format=".4~g")),
+        x=alt.X("density:Q", title="Dry density (kg/m³)", **axis_for(shown["density"], log=False, ticks=5)),
+        y=alt.Y("ratio:Q", title="De/Dw", **decade_axis(shown["ratio"], 7)),
         color=alt.Color("series:N", title=None, scale=scale, legend=alt.Legend(orient="top", symbolOpacity=1)),
         tooltip=["series:N", alt.Tooltip("density:Q", format=".0f"), alt.Tooltip("ratio:Q", format=".3g")],
     )
@@ -112,4 +100,4 @@ def density_series(series: pd.DataFrame) -> Any:
         base.transform_filter(alt.FieldOneOfPredicate(field="series", oneOf=list(lines))).mark_line(),
     ]
     panels = alt.Facet("species:N", sort=series["species"].unique().tolist())
-    return alt.layer(*layers, data=shown).facet(panels, columns=3).resolve_scale(x="independent", y="independent")
+    return alt.layer(*layers, data=shown).facet(panels, columns=3).resolve_axis(x="independent")

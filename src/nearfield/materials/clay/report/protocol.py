@@ -2,7 +2,8 @@
 
 from nearfield.materials.clay.report import charts
 from nearfield.report.charts import convergence
-from nearfield.report.page import Figure, Listing, Section
+from nearfield.report.page import Blocks, Figure, Listing, Section
+from nearfield.report.parity import parity_chart
 from nearfield.study.result import Study
 
 
@@ -11,7 +12,7 @@ def protocol_sections(study: Study) -> list[Section]:
         return []
     order, title = found.order, study.data.target.modelled_title
     sizes = " and ".join(f"{name} has {size:,} rows" for name, size in found.sizes.items())
-    blocks: list[str | Figure | Listing] = [
+    blocks: Blocks = [
         f"{sizes}. Dataset II is the complete rows; Dataset III adds any imputed ones. A random fifth of each is "
         f"its test set. A particle swarm tunes each model on {study.settings.folds} folds of the rest, "
         f"and the model of each fold is scored. {order[0]} did best on the validation rows, and is the one saved.",
@@ -25,7 +26,9 @@ def protocol_sections(study: Study) -> list[Section]:
         Listing("paper_test_scores", f"Test scores in {title}, by dataset", found.side_by_side),
         Listing("paper_scores", "Scores on the training, validation and test rows", found.summary, folded=True),
         Figure(
-            "paper_parity", "The best models, as fitted for the first fold.", charts.parity_by_part(found.parity, title)
+            "paper_parity",
+            "The best models, as fitted for the first fold. R² and RMSE are those of the test rows.",
+            parity_chart(found.parity, study.data.target, study.settings.limit, columns=2),
         ),
         Figure("paper_convergence", "The swarm's progress, from the default settings.", convergence(found.history)),
         Listing("paper_settings", "Tuned settings", found.settings, folded=True),

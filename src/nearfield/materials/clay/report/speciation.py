@@ -1,11 +1,13 @@
 """The report of an element's species against pH."""
 
+from typing import Any
+
 import altair as alt
-import pandas as pd
 
 from nearfield.materials.clay.speciation import DATABASE, LEAST_SHOWN, Speciation
-from nearfield.report.page import Figure, Listing, Page, Section
-from nearfield.report.style import COLOURS, GREY
+from nearfield.report.axes import level_line
+from nearfield.report.page import Blocks, Figure, Listing, Page, Section
+from nearfield.report.style import COLOURS
 
 
 def speciation_page(speciation: Speciation) -> Page:
@@ -13,7 +15,7 @@ def speciation_page(speciation: Speciation) -> Page:
     caption = (
         f"The share of the dissolved {speciation.element} in each species. The dashed line is pH {speciation.pH:g}."
     )
-    blocks: list[str | Figure | Listing] = [
+    blocks: Blocks = [
         Figure("species", caption, _fractions(speciation)),
         f"Totals in mol/L: {totals}. Computed at 25 °C by PHREEQC with {DATABASE} (ThermoChimie), in a closed solution "
         f"with no solids and no change of oxidation state. Species that never reach {LEAST_SHOWN:.1%} are left out.",
@@ -23,18 +25,17 @@ def speciation_page(speciation: Speciation) -> Page:
     return Page(title, speciation.summary, [Section("Fractions against pH", blocks)], speciation.warnings)
 
 
-def _fractions(speciation: Speciation) -> alt.LayerChart:
+def _fractions(speciation: Speciation) -> Any:
     shares = speciation.fractions.set_index("pH")
     drawn = shares.loc[:, shares.columns.isin(shares.max().nlargest(len(COLOURS)).index)]
     points = drawn.reset_index().melt("pH", var_name="species", value_name="share")
     lines = (
-        alt.Chart(points)
+        alt.Chart()
         .mark_line()
         .encode(
             alt.X("pH:Q", scale=alt.Scale(zero=False, nice=False)),
-            alt.Y("share:Q", title=f"share of {speciation.element}", axis=alt.Axis(format="%")),
+            alt.Y("share:Q", title=f"Share of the dissolved {speciation.element}", axis=alt.Axis(format="%")),
             alt.Color("species:N", title=None, sort=list(drawn.columns)),
         )
     )
-    asked = alt.Chart(pd.DataFrame({"pH": [speciation.pH]})).mark_rule(color=GREY, strokeDash=[4, 4]).encode(x="pH:Q")
-    return (lines + asked).properties(width=520)
+    return alt.layer(lines, level_line("x", speciation.pH), data=points, width=520)

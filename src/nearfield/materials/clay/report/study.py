@@ -5,11 +5,11 @@ import pandas as pd
 from nearfield.materials.clay.candidates import HYBRIDS
 from nearfield.materials.clay.report import charts
 from nearfield.materials.clay.report.protocol import protocol_sections
-from nearfield.report.page import Figure, Listing, Section
+from nearfield.report.page import Blocks, Figure, Listing, Section
 from nearfield.study.result import Study
 
-Blocks = list[str | Figure | Listing]
 _HEADINGS = {"mae": "MAE", "rmse": "RMSE", "r2": "R²", "R2": "R²", "MSE_spread": "SD of MSE", "tied_to": "tied to"}
+_SERIES_LABELS = {"density": "dry density (kg/m³)", "ratio": "De/Dw"}
 
 
 def clay_sections(study: Study) -> list[Section]:
@@ -39,11 +39,10 @@ def _physics(study: Study) -> Blocks:
         Figure(
             "density_series",
             "De/Dw against dry density, with Dw at 25 °C. The lines take the clay and water of the species' "
-            "most typical row (an unseen one, if it has any). The table's points are from all clays and waters. "
-            "Each panel has its own scale.",
+            "most typical row (an unseen one, if it has any). The table's points are from all clays and waters.",
             charts.density_series(series),
         ),
-        Listing("density_series", "The points and lines of this figure", series, folded=True),
+        Listing("density_series", "The points and lines of this figure", series, True, _SERIES_LABELS),
     ]
 
 
@@ -101,9 +100,9 @@ def _gaps(study: Study) -> Blocks:
         blocks.append(Listing("imputation", caption, found.comparison.rename(columns=_HEADINGS)))
     if not found.settings.empty:
         blocks.append(Listing("imputation_settings", "Their tuned settings", found.settings, folded=True))
-    blocks.append(Figure("imputed", f"Measured and imputed {title}.", charts.imputed_histogram(found.studied, title)))
+    blocks.append(Figure("imputed", f"Measured and imputed {title}.", charts.imputed_histogram(found)))
     if not found.others.empty:
-        chart = charts.imputed_against_features(found.studied, found.others, title)
+        chart = charts.imputed_against_features(found)
         caption = f"{title} against every other input, for a sample of rows."
         blocks.append(Figure("imputed_against_features", caption, chart))
     return [*blocks, Listing("imputed_cells", "Every imputed cell", found.cells, folded=True)]
