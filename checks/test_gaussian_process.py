@@ -8,6 +8,7 @@ from sklearn.gaussian_process.kernels import RBF, DotProduct
 from nearfield.materials.glass.borosilicates import VISCOSITY, sciglass
 from nearfield.models import GaussianProcess
 from nearfield.models.covariance import Covariance, KernelRows
+from nearfield.models.marginal import MarginalLikelihood
 
 OXIDES = ["SiO2", "B2O3", "Al2O3", "Na2O", "K2O", "Li2O", "CaO", "MgO"]
 FIXED = {"length_scales": np.linspace(1, 4, len(OXIDES)), "smooth": 0.6, "linear": 0.1, "noise": 0.03}
@@ -32,5 +33,5 @@ def test_the_likelihood_matches(fits):
     ours, _, peer, _ = fits
     ones = np.ones(len(ours.centres_))
     rows = KernelRows(ours.centres_, peer.y_train_, ours.sources_, ones, ones, 0 * ones)
-    value = Covariance("rbf", **ours.hyperparameters_).log_likelihood(rows)[0]
+    value = MarginalLikelihood(Covariance("rbf", **ours.hyperparameters_), rows).logarithm
     assert value == pytest.approx(peer.log_marginal_likelihood_value_, rel=1e-10)

@@ -6,6 +6,7 @@ from sklearn.gaussian_process.kernels import RBF, Matern
 from nearfield.models.covariance import Covariance, KernelRows
 from nearfield.models.inducing import inducing_weights, source_blocks
 from nearfield.models.kernels import Expansion, KernelSum
+from nearfield.models.marginal import MarginalLikelihood
 
 LENGTHS = np.array([0.7, 1.5, 3.0])
 PEERS = {"rbf": RBF(LENGTHS), "matern32": Matern(LENGTHS, nu=1.5), "matern52": Matern(LENGTHS, nu=2.5)}
@@ -44,8 +45,9 @@ def test_the_likelihood_is_the_normal_density_and_its_derivatives_are_exact(kern
 
     variances = [0.8, 0.2, 0.1, 0.3, 0.4]
     at = np.log([*LENGTHS, *variances])
-    value, gradient, information = Covariance(kernel, LENGTHS, *variances).log_likelihood(rows)
-    assert value == pytest.approx(density(at))
+    likelihood = MarginalLikelihood(Covariance(kernel, LENGTHS, *variances), rows)
+    gradient, information = likelihood.derivatives()
+    assert likelihood.logarithm == pytest.approx(density(at))
     np.testing.assert_allclose(gradient, slopes(density), rtol=1e-5)
     pushes = slopes(matrix) @ np.linalg.solve(matrix(at), rows.y)
     np.testing.assert_allclose(information, pushes @ np.linalg.solve(matrix(at), pushes.T) / 2, atol=1e-5)

@@ -67,12 +67,11 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         self.x_mean_, self.x_scale_ = X.mean(axis=0), column_scales(X, kinds)
         usual = tamed(y) if robust else y
         self.y_mean_, self.y_scale_ = float(usual.mean()), float(spread(usual))
-        scaled_X, scaled_y = (X - self.x_mean_) / self.x_scale_, (y - self.y_mean_) / self.y_scale_
         # A wild value starts out distrusted, or it would set the noise level that it is then judged by.
-        distrust, ones = ((y - usual) / self.y_scale_) ** 2, np.ones(len(y))
-        rows = KernelRows(scaled_X, scaled_y, _source_codes(sources, X, kinds), ones, ones, distrust)
+        distrust = ((y - usual) / self.y_scale_) ** 2
         sides = np.zeros(len(y)) if censoring is None else np.asarray(censoring)
-        self._measured = (rows, sides) if len(y) <= MOST_CENTRES else None
+        self._facts = _source_codes(sources, X, kinds), distrust, sides
+        rows = self._scaled_rows(X, y)
         rng = np.random.default_rng(self.random_state)
         blocks = source_blocks(rows.sources, _block_size(len(y), robust), rng)
         if robust:
@@ -83,6 +82,11 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         self.noise_ = self.y_scale_ * covariance.noise**0.5
         self._condition(covariance, rows, blocks, rng)
         return self
+
+    def _scaled_rows(self, X: np.ndarray, y: np.ndarray) -> KernelRows:
+        (sources, distrust, _), ones = self._facts, np.ones(len(y))
+        scaled_X, scaled_y = (X - self.x_mean_) / self.x_scale_, (y - self.y_mean_) / self.y_scale_
+        return KernelRows(scaled_X, scaled_y, sources, ones, ones, distrust)
 
     def _search(self, rows: KernelRows, ties: np.ndarray | None) -> Search:
         """Return what gives the covariance after a further search on some blocks of the rows."""
@@ -97,6 +101,11 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         if self.noise is not None:
             variances["noise"] = max((self.noise / self.y_scale_) ** 2, LEAST_VARIANCE)
             free.remove("noise")
+        elif ties is None and len(rows.y) > 10 * rows.X.shape[1]:
+            # With no prior, the guess only starts the search. On a noisy table this spares it a step or two.
+            # A lower start than the usual one would end at a likelier fit that follows the noise.
+            misses = rows.y - rows.X @ np.linalg.lstsq(rows.X, rows.y)[0]
+            variances["noise"] = max(misses.var() / 2, variances["noise"])
         guess = Covariance(KERNELS[self.kernel], np.full(rows.X.shape[1], 1.5 * size**0.5), **variances)
         return CovarianceSearch(guess, free, ties).improve
 
@@ -104,8 +113,11 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         self, covariance: Covariance, rows: KernelRows, blocks: list[np.ndarray], rng: np.random.Generator
     ) -> None:
         if len(rows.y) <= MOST_CENTRES:
-            precision = invert(covariance.measured(rows))[0]
-            self.weights_, freedom = precision @ rows.y, np.vdot(precision, covariance.shared(rows.X, rows.X))
+            near = covariance.near(rows.X, rows.X)
+            precision = invert(covariance.measured(rows, near))
+            unshared = precision[rows.pairs] @ covariance.deviation(rows, near)
+            unshared += np.diag(precision) @ covariance.row_noise(rows)
+            self.weights_, freedom = precision @ rows.y, len(rows.y) - unshared
             centres = rows
         else:
             centres = rows.take(rng.choice(len(rows.y), MOST_CENTRES, replace=False))
@@ -141,9 +153,10 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         How far to trust each row and source is learnt anew. Otherwise those that disagree with a fold would already
         be discounted when it is predicted, which flatters most where laboratories disagree most.
         """
-        if (measured := getattr(self, "_measured", None)) is None:
+        if not hasattr(self, "_facts") or max(len(train) for train, _ in folds) > MOST_CENTRES:
             return None
-        (rows, sides), covariance, predicted = measured, self._covariance(), np.empty(len(y))
+        rows, sides, covariance = self._scaled_rows(X, y), self._facts[2], self._covariance()
+        predicted = np.zeros(len(y))
         for train, test in folds:
             known = StandIns(rows.take(train), sides[train])
             if self.kernel == "linear+matern":

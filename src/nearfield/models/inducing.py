@@ -47,5 +47,5 @@ def inducing_weights(
         precision = blas.dsyrk(1.0, basis, beta=1.0, c=precision, trans=True, lower=True, overwrite_c=True)
         pull += solve_triangular(unexplained, block.y, lower=True) @ basis
     # dsyrk fills one triangle, which is the one that `invert` reads of the transpose.
-    posterior = invert(precision.T)[0][: len(centres)]
+    posterior = invert(precision.T)[: len(centres)]
     return solve_triangular(root, posterior @ pull, lower=True, trans="T"), len(centres) - np.trace(posterior)

@@ -7,7 +7,11 @@ import numpy as np
 # Kernel values are made this many at a time, so that they stay in the processor's cache.
 CHUNK_VALUES = 2**15
 # What each kernel's formula multiplies the squared distance by.
-_STRETCH = {"rbf": 0.5, "matern32": 3.0, "matern52": 5.0}
+_STRETCH = {"rbf": -0.5, "matern32": 3.0, "matern52": 5.0}
+
+# glibc hands freed arrays back to the system unless it has once seen a larger one freed, of up to 32 MiB (mallopt(3)).
+# Fetching the pages of each new kernel matrix again would take a fifth of a fit's time. This array is never touched.
+np.empty(31 * 2**20, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -58,15 +62,16 @@ def correlation(kernel: str, squared: np.ndarray) -> np.ndarray:
     """
     squared *= _STRETCH[kernel]
     if kernel == "rbf":
-        return np.exp(np.negative(squared, out=squared), out=squared)
-    distance = np.sqrt(np.abs(squared, out=squared), out=squared)
-    decay = np.negative(distance)
-    np.exp(decay, out=decay)
+        return np.exp(squared, out=squared)
+    distance = np.sqrt(np.abs(squared, out=squared))
     if kernel == "matern52":
-        distance *= 1 + distance / 3
-    distance += 1
-    distance *= decay
-    return distance
+        squared *= 1 / 3
+        squared += distance
+        squared += 1
+    else:
+        np.add(distance, 1, out=squared)
+    squared *= np.exp(np.negative(distance, out=distance), out=distance)
+    return squared
 
 
 def _left_factor(A: np.ndarray) -> np.ndarray:

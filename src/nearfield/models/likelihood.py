@@ -6,9 +6,10 @@ from functools import cache
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.optimize import OptimizeResult, minimize
+from scipy.optimize import minimize
 
 from nearfield.models.covariance import VARIANCES, Covariance, KernelRows
+from nearfield.models.marginal import MarginalLikelihood
 
 # The spread of the log-normal prior of each variance, and of the common length scale, about its guess.
 PRIOR_SPREAD = 1.0
@@ -53,13 +54,14 @@ class CovarianceSearch:
 
     def improve(self, blocks: list[KernelRows], least_gain: float) -> Covariance:
         """Take Newton's steps on independent `blocks`, until one adds less than `least_gain` to the log likelihood."""
-        loss = cache(lambda *position: self._loss(np.array(position), blocks))
-        reached = [loss(*self.position)[0]]
+        lowest = np.inf
 
-        def stop_once_level(intermediate_result: OptimizeResult) -> None:
-            reached.append(intermediate_result.fun)
-            if 0 < reached[-2] - reached[-1] < least_gain:
-                raise StopIteration
+        @cache
+        def loss(*position: float) -> tuple[float, np.ndarray, np.ndarray]:
+            nonlocal lowest
+            found = self._loss(np.array(position), blocks, lowest - least_gain if np.isfinite(lowest) else np.inf)
+            lowest = min(lowest, found[0])
+            return found
 
         self.position = minimize(
             lambda position: loss(*position)[:2],
@@ -67,7 +69,6 @@ class CovarianceSearch:
             jac=True,
             hess=lambda position: loss(*position)[2],
             method="trust-exact",
-            callback=stop_once_level,
             options={"maxiter": MOST_STEPS, "initial_trust_radius": 2.0, "max_trust_radius": 4.0},
         ).x
         return self._covariance(self.position)
@@ -77,18 +78,25 @@ class CovarianceSearch:
         values = dict(zip(self.free, (self.variances * variances).tolist(), strict=True))
         return replace(self.guess, length_scales=self.guess.length_scales * own * common, **values)
 
-    def _loss(self, position: np.ndarray, blocks: list[KernelRows]) -> tuple[float, np.ndarray, np.ndarray]:
-        """Return minus the log posterior, its gradient and its curvature."""
+    def _loss(
+        self, position: np.ndarray, blocks: list[KernelRows], goal: float
+    ) -> tuple[float, np.ndarray, np.ndarray]:
+        """Return minus the log posterior, its gradient and its curvature.
+
+        A loss above `goal` is given as level, so that the search either ends there or turns the step down.
+        """
         # Newton's method takes no bounds, so past each one is a wall, stiffer than the rows can push.
         beyond = position - np.clip(position, *self.bounds)
         wall = np.where(beyond != 0, sum(len(block.y) for block in blocks), 0)
-        loss = (self.curvature @ position**2 + wall @ beyond**2) / 2
         gradient, hessian = self.curvature * position + wall * beyond, np.diag(self.curvature + wall + DAMPING)
         try:
-            for value, slopes, information in map(self._covariance(position).log_likelihood, blocks):
-                loss -= value
-                gradient -= slopes @ self.jacobian
-                hessian += self.jacobian.T @ information @ self.jacobian
+            likelihoods = [MarginalLikelihood(self._covariance(position), block) for block in blocks]
         except np.linalg.LinAlgError:  # a step too far, which the search then shortens
-            loss = np.inf
+            return np.inf, gradient, hessian
+        loss = (self.curvature @ position**2 + wall @ beyond**2) / 2 - sum(each.logarithm for each in likelihoods)
+        if loss > goal:
+            return loss, np.zeros(len(position)), hessian
+        for slopes, information in map(MarginalLikelihood.derivatives, likelihoods):
+            gradient -= slopes @ self.jacobian
+            hessian += self.jacobian.T @ information @ self.jacobian
         return loss, gradient, hessian

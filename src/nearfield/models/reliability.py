@@ -56,7 +56,7 @@ class StandIns:
     def refine(self, covariance: Covariance, passes: int) -> None:
         near = covariance.near(self.rows.X, self.rows.X)
         for _ in range(passes):
-            precision = invert(covariance.measured(self.rows, near))[0]
+            precision = invert(covariance.measured(self.rows, near))
             alpha, diagonal = precision @ self.rows.y, np.diag(precision)
             source_factors = self.rows.source_factors
             if covariance.source_offset:
