@@ -3,13 +3,14 @@
 import gc
 import pickle
 import platform
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from importlib.metadata import version
 from itertools import starmap
@@ -20,7 +21,7 @@ from typing import Any, TypeVar
 
 import joblib
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from nearfield.errors import InputError
 from nearfield.notices import report_progress, silenced, stop_if_cancelled
@@ -59,7 +60,7 @@ def workers(jobs: int | None = None, scheduler: str | None = None, checkpoints: 
         if scheduler:
             stack.enter_context(_dask_client(scheduler))
             stack.enter_context(joblib.parallel_config(backend="dask"))
-        stack.enter_context(threadpool_limits(1))
+        stack.enter_context(_one_thread())
         stack.enter_context(_using(_Budget(count, bool(scheduler), checkpoints)))
         yield
 
@@ -191,8 +192,18 @@ def _version() -> str:
 
 
 def _run_one(index: int, function: Callable[..., Outcome], task: tuple[Any, ...]) -> tuple[int, Outcome]:
-    with threadpool_limits(1), _using(None):
+    with _one_thread(), _using(None):
         return index, function(*task)
+
+
+def _one_thread() -> AbstractContextManager[Any]:
+    return _thread_pools(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(imported_modules: int) -> ThreadpoolController:
+    """The search for libraries takes longer than a small task, so it is repeated only after an import."""
+    return ThreadpoolController()
 
 
 @contextmanager

@@ -68,17 +68,21 @@ class Networks:
         return CURVES[quantity](outputs[:, column : column + 3].T, np.maximum(celsius + ZERO_CELSIUS, 1.0))
 
     def _evaluate(self, network: int, inputs: np.ndarray) -> np.ndarray:
-        first, hidden, biases, last = (array[network] for array in self._precise)
+        first, hidden, biases, last = self._precise[network]
         inputs = inputs - self.input_centres[network]
-        state = _silu(inputs @ first + biases[0])
+        state = _silu_of_twice(inputs @ first, biases[0])
         for layer, bias in zip(hidden, biases[1:], strict=True):
-            state += _silu(state @ layer + bias)
+            state += _silu_of_twice(state @ layer, bias)
         return state @ last[: len(first.T)] + inputs @ last[len(first.T) : -1] + last[-1]
 
     @cached_property
-    def _precise(self) -> list[np.ndarray]:
-        """In single precision, a glass's result would depend on its batch, and optimisers would see noise."""
-        return [array.astype(float) for array in (self.first, self.hidden, self.biases, self.last)]
+    def _precise(self) -> list[tuple[np.ndarray, ...]]:
+        """Each network's arrays, halved where they lead into a SiLU.
+
+        In single precision, a glass's result would depend on its batch, and optimisers would see noise.
+        """
+        halved = [array.astype(float) / 2 for array in (self.first, self.hidden, self.biases)]
+        return list(zip(*halved, self.last.astype(float), strict=True))
 
 
 @cache
@@ -90,9 +94,10 @@ def shipped_networks() -> Networks:
     return Networks(inputs, arrays.pop("names").tolist(), **arrays)
 
 
-def _silu(values: np.ndarray) -> np.ndarray:
-    """Return x / (1 + exp(-x)), overwriting x."""
-    divisor = np.negative(values)
-    np.exp(divisor.clip(max=700, out=divisor), out=divisor)
-    divisor += 1
-    return np.divide(values, divisor, out=values)
+def _silu_of_twice(halves: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    """Return x / (1 + exp(−x)) at x = 2h, as h·(1 + tanh h), where h is `bias` added into `halves`."""
+    halves += bias
+    gate = np.tanh(halves)
+    gate += 1
+    halves *= gate
+    return halves
