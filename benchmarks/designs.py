@@ -1,7 +1,8 @@
 """`design` beside point exchange over all vertices, and BoFire's D-optimum if installed: python benchmarks/designs.py
 
-The three run in one process, on one thread, and are timed in CPU seconds. Scores are computed here, from Scheffé's
-terms and a rejection sample, and not by the code under test.
+The three run in one process, on one thread, and are timed in CPU seconds from the bounds to the design. Scores are
+computed here, from Scheffé's terms and a rejection sample, and not by the code under test. Point exchange is given that
+sample's moments for nothing, whereas `design` samples the region itself, and also checks and rounds its glasses.
 """
 
 import itertools
@@ -31,9 +32,42 @@ CASES = [
     ("6 oxides", 30, "d", "quadratic"),
     ("6 oxides", 30, "i", "quadratic"),
 ]
-SEEDS = 3
+# The search was tuned on the cases above. These have regions drawn at random: oxides, glasses, criterion and terms.
+DRAWN = [
+    (12, 30, "d", "linear"), (12, 30, "d", "linear"), (12, 30, "i", "linear"), (12, 30, "i", "linear"),
+    (8, 16, "d", "linear"), (10, 24, "d", "linear"), (11, 50, "i", "linear"), (13, 20, "d", "linear"),
+    (15, 45, "d", "linear"), (5, 20, "i", "quadratic"), (6, 36, "d", "quadratic"), (7, 35, "i", "quadratic"),
+    (8, 50, "d", "quadratic"),
+]  # fmt: skip
+OXIDES = [
+    "SiO2",
+    "B2O3",
+    "Na2O",
+    "Al2O3",
+    "CaO",
+    "Fe2O3",
+    "Li2O",
+    "ZrO2",
+    "K2O",
+    "MgO",
+    "ZnO",
+    "TiO2",
+    "P2O5",
+    "SnO2",
+    "V2O5",
+]
+SEEDS = 5
 # As in AlgDesign's optFederov.
 RESTARTS = 5
+
+
+def drawn_region(count, seed):
+    """Ranges of random widths around a glass with about half silica."""
+    rng = np.random.default_rng(100 + seed)
+    glass = np.append(50, 50 * rng.dirichlet(np.linspace(5, 1, count - 1)))
+    reach = np.append(rng.uniform(0.1, 0.25), rng.uniform(0.3, 1.5, count - 1)) * glass + 0.2
+    ends = np.column_stack([np.maximum(glass - reach, 0), glass + reach]).round(1)
+    return dict(zip(OXIDES, map(tuple, ends.tolist()), strict=False))
 
 
 def scheffe(x, terms):
@@ -120,11 +154,11 @@ def ours(bounds, n, criterion, terms, seed, region):
     return planned.table[list(bounds)].to_numpy() / 100
 
 
-def measure(method, name, n, criterion, terms):
-    region, seconds, losses = moments(REGIONS[name], terms), [], []
+def measure(method, bounds, n, criterion, terms):
+    region, seconds, losses = moments(bounds, terms), [], []
     for seed in range(SEEDS):
         started = time.process_time()
-        design = method(REGIONS[name], n, criterion, terms, seed, region)
+        design = method(bounds, n, criterion, terms, seed, region)
         seconds.append(time.process_time() - started)
         losses.append(loss(design, criterion, terms, region))
     return Outcome(float(np.median(seconds)), float(np.mean(losses)))
@@ -139,11 +173,13 @@ def main():
     except ImportError:
         print("BoFire is not installed, and is left out.")
     print(machine(), HEADER, sep="\n\n")
-    for name, n, criterion, terms in CASES:
-        own, work = measure(ours, name, n, criterion, terms), f"{n} glasses, {name}, {criterion.upper()}, {terms}"
+    cases = [(name, REGIONS[name], *rest) for name, *rest in CASES]
+    cases += [(f"{count} oxides, drawn", drawn_region(count, seed), *rest) for seed, (count, *rest) in enumerate(DRAWN)]
+    for name, bounds, n, criterion, terms in cases:
+        own, work = measure(ours, bounds, n, criterion, terms), f"{n} glasses, {name}, {criterion.upper()}, {terms}"
         for peer, method in peers.items():
             if peer != "BoFire" or criterion == "d":
-                theirs = measure(method, name, n, criterion, terms)
+                theirs = measure(method, bounds, n, criterion, terms)
                 print(Comparison(work, peer, f"{criterion.upper()} loss", own, theirs, 2), flush=True)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
@@ -16,43 +16,45 @@ Aim = Literal["space-filling", "d", "i"]
 Allowed = Callable[[np.ndarray], np.ndarray]
 """Says which mixtures meet the constraints that are not linear."""
 
-SAMPLE, CORNERS, SHORTLIST, NEIGHBOURS = 2000, 3000, 600, 2500
-# The share of the way to a wall that a run may move, round by round. Only a linear D-optimum lies wholly on corners.
-STRIDES = [1.0, 0.5, 0.25, 0.1, 0.05, 0.02]
-# The relative loss that the first exchanges accept. From 0.02 to 0.05 does about as well in benchmarks/designs.py.
-HEAT = 0.04
+SAMPLE, MOST_CANDIDATES = 2000, 3000
+# The search grows with the region: corners are tried by the cube of its dimension, and SHORTLIST kept per linear term.
+MOST_CORNERS, SHORTLIST = 10_000, 30
+# The shares of the way to a wall that a run may move. Each is repeated until the loss falls by less than LEAST_GAIN.
+STRIDES, LEAST_GAIN = [1.0, 0.35, 0.12, 0.04], 0.003
+# The relative loss that the first exchanges accept, and the last. From half to twice these does about as well.
+HEAT = (0.06, 0.007)
 # Products of a term and a candidate that the cooling may cost, which keeps a large design to seconds.
-SWEEP_BUDGET = 2e8
+SWEEP_BUDGET = 4e8
 
 
 @dataclass(frozen=True, eq=False)
 class DesignSpace:
-    """The mixtures that a design may use, in whole numbers of 1/`steps`, with an even `sample` of them.
-
-    `share` is the part of the polytope that is `allowed`.
-    """
+    """The mixtures of a polytope that are `allowed`, in whole numbers of 1/`steps`."""
 
     polytope: Polytope
     steps: int
-    allowed: Allowed | None
-    quadratic: bool
-    sample: np.ndarray
-    share: float
+    allowed: Allowed | None = None
+    quadratic: bool = False
+    seed: int = 0
 
-    @classmethod
-    def of(
-        cls, polytope: Polytope, steps: int, allowed: Allowed | None, quadratic: bool, rng: np.random.Generator
-    ) -> Self:
-        count = max(SAMPLE, 8 * count_terms(polytope, quadratic)) if quadratic else SAMPLE
-        sample = polytope.rounded(polytope.sample(count, rng), steps)
-        if len(sample) < count / 4:
-            raise InputError("leaves too little room to round a glass. Give a fixed sum or ratio a small range.")
-        if allowed is None:
-            return cls(polytope, steps, None, quadratic, sample, 1.0)
-        kept = allowed(sample)
-        return cls(
-            polytope, steps, allowed, quadratic, _multiplied(sample[kept], polytope, steps, allowed, rng), kept.mean()
-        )
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """Mixtures spread evenly over the space. There are few or none if next to nothing is allowed."""
+        drawn, kept = self._drawn
+        if self.allowed is None:
+            return drawn
+        return _multiplied(drawn[kept], self.polytope, self.steps, self.allowed, np.random.default_rng(self.seed))
+
+    @property
+    def share(self) -> float:
+        """The part of the polytope that is allowed."""
+        return float(self._drawn[1].mean())
+
+    @cached_property
+    def _drawn(self) -> tuple[np.ndarray, np.ndarray]:
+        count = max(SAMPLE, 8 * count_terms(self.polytope, self.quadratic))
+        drawn = self.polytope.rounded(self.polytope.sample(count, np.random.default_rng(self.seed)), self.steps)
+        return drawn, self.allowed(drawn) if self.allowed else np.ones(len(drawn), bool)
 
     @cached_property
     def widths(self) -> np.ndarray:
@@ -61,12 +63,17 @@ class DesignSpace:
         return np.where(widths > 1e-9, widths, np.inf)
 
     def usable(self, shares: np.ndarray) -> np.ndarray:
-        shares = distinct(self.polytope.rounded(shares, self.steps))
+        shares = self.polytope.rounded(shares, self.steps)
         return shares[self.allowed(shares)] if self.allowed and len(shares) else shares
 
     def terms(self, shares: np.ndarray) -> np.ndarray:
-        """Return terms that span Scheffé's polynomial, and are orthonormal over the sample."""
-        return self._plain_terms(shares) @ self._whitening
+        """Return terms that span Scheffé's polynomial."""
+        free = self.polytope.to_axes.T @ (shares - self.polytope.middle).T
+        products = [free[first] * free[first:] for first in range(len(free))] if self.quadratic else []
+        return np.vstack([np.ones(len(shares)), free, *products]).T
+
+    def orthonormal_terms(self, shares: np.ndarray) -> np.ndarray:
+        return self.terms(shares) @ self._whitening
 
     def centroid(self) -> np.ndarray:
         """Return the centre of mass as one row or, if that is not allowed, the sampled mixture nearest to it."""
@@ -74,20 +81,22 @@ class DesignSpace:
         nearest = self.sample[cdist(middle / self.widths, self.sample / self.widths).argmin()]
         return np.vstack([self.usable(middle), nearest])[:1]
 
-    def candidates(self, only_corners: bool, rng: np.random.Generator) -> np.ndarray:
-        """Return corners and, unless those alone will do, mixtures on the faces and inside."""
-        starts = self.sample[rng.integers(len(self.sample), size=CORNERS)]
-        stages = self.polytope.towards_corners(starts, rng)
-        pool = [stages[-1], self.polytope.corners]
-        if not only_corners:
-            faces = np.array(stages)[rng.integers(len(stages), size=CORNERS), np.arange(CORNERS)]
-            pool += [faces[::2], self._traded(stages[-1][::2], 0.5, rng), self.sample[:300], self.centroid()]
-        shares = distinct(self.polytope.rounded(np.vstack(pool), self.steps))
+    def candidates(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Return up to `count` corners and, for a quadratic model, mixtures on the edges and inside."""
+        polytope = self.polytope
+        directions = rng.normal(size=(count, len(polytope.axes))) @ polytope.to_axes.T
+        shares = distinct(np.vstack([polytope.far_corners(directions), polytope.corners]))
+        if self.quadratic:
+            pairs = min(max(len(shares) ** 2 // 4, 100), MOST_CANDIDATES)
+            first, second = shares[rng.integers(len(shares), size=(2, pairs))]
+            edges = self._traded(first[: shares.size], 0.5, rng)
+            shares = np.vstack([shares, edges, (first + second) / 2, polytope.middle])
+        shares = distinct(polytope.rounded(shares, self.steps))
         if self.allowed is None:
             return shares
         # A limit cuts corners off, and the best runs then lie on the cut: bisect towards it from the inside.
         kept = self.allowed(shares)
-        outer = rng.permutation(shares[~kept])[: CORNERS // 3]
+        outer = shares[~kept][rng.integers((~kept).sum(), size=SAMPLE // 2)] if not kept.all() else shares[:0]
         inner = self.sample[rng.integers(len(self.sample), size=len(outer))]
         for _ in range(4 if len(outer) else 0):
             holds = self.allowed(middle := (inner + outer) / 2)[:, None]
@@ -95,8 +104,8 @@ class DesignSpace:
         return np.vstack([shares[kept], self.usable(np.vstack([inner, self.sample[:300]]))])
 
     def around(self, runs: np.ndarray, stride: float, rng: np.random.Generator) -> np.ndarray:
-        count = min(NEIGHBOURS, 2 * len(runs) * runs.shape[1] ** 2)
-        return self.usable(self._traded(runs[rng.integers(len(runs), size=count)], stride, rng))
+        each = min(runs.shape[1] ** 2, MOST_CANDIDATES // len(runs))
+        return self.usable(self._traded(np.repeat(runs, each, axis=0), stride, rng))
 
     def _traded(self, shares: np.ndarray, stride: float, rng: np.random.Generator) -> np.ndarray:
         """Trade one part for another, each chosen among those that have room for it."""
@@ -106,22 +115,9 @@ class DesignSpace:
         lengths = self.polytope.reach(shares, more - less)[0] * np.where(rng.random(len(shares)) < 0.3, 1.0, stride)
         return shares + lengths[:, None] * (more - less)
 
-    def _plain_terms(self, shares: np.ndarray) -> np.ndarray:
-        free = (shares - self._middle) @ self._to_axes
-        first, second = np.triu_indices(free.shape[1] if self.quadratic else 0)
-        return np.column_stack([np.ones(len(shares)), free, free[:, first] * free[:, second]])
-
-    @cached_property
-    def _middle(self) -> np.ndarray:
-        return self.sample.mean(axis=0)
-
-    @cached_property
-    def _to_axes(self) -> np.ndarray:
-        return np.linalg.pinv(self.polytope.axes)
-
     @cached_property
     def _whitening(self) -> np.ndarray:
-        return np.linalg.inv(np.linalg.qr(self._plain_terms(self.sample), mode="r")) * np.sqrt(len(self.sample))
+        return np.linalg.inv(np.linalg.qr(self.terms(self.sample), mode="r")) * np.sqrt(len(self.sample))
 
 
 def count_terms(polytope: Polytope, quadratic: bool) -> int:
@@ -136,22 +132,28 @@ def choose_runs(space: DesignSpace, aim: Aim, given: np.ndarray, count: int, rng
         if len(points) < count:
             raise InputError(f"holds only about {len(points)} different glasses. Widen it, or ask for fewer.")
         return points[spread_out(points / space.widths, given / space.widths, count, rng)]
-    optimality, on_corners = Optimality(aim, space.terms(given)), aim == "d" and not space.quadratic
-    pool = space.candidates(on_corners, rng)
-    terms = space.terms(pool)
-    size = terms.shape[1]
-    if on_corners:
-        worth = optimality.ideal(terms, count, 12)[1]
-        shortlist = np.argsort(-worth)[: max(SHORTLIST, 20 * size)]
+    terms_of = space.terms if aim == "d" else space.orthonormal_terms
+    optimality, size = Optimality(aim, terms_of(given)), count_terms(space.polytope, space.quadratic)
+    free = len(space.polytope.axes)
+    pool = space.candidates(min(300 + 2 * free**3, MOST_CANDIDATES if space.quadratic else MOST_CORNERS), rng)
+    terms = terms_of(pool)
+    if not space.quadratic:
+        worth = optimality.worth(terms, optimality.inverse(optimality.ideal(terms, count, 12)))
+        shortlist = np.argsort(-worth)[: SHORTLIST * size]
         pool, terms = pool[shortlist], terms[shortlist]
     # A run is worth about size/count of the determinant, and the gains worth trading for are a small part of that.
-    heat = HEAT * min(size / (count + len(given)), 0.7)
-    sweeps = int(np.clip(SWEEP_BUDGET / (count * terms.size), 3, 24 if on_corners else 60))
-    chosen = rng.choice(len(pool), count, replace=len(pool) < count)
-    runs = pool[optimality.exchange(terms, chosen, heat * np.array([0, *np.geomspace(1, 0.1, sweeps), 0]), rng)]
-    for stride in [1.0] * 2 if on_corners and space.allowed is None else STRIDES:
-        pool = np.vstack([runs, space.around(runs, stride, rng)])
-        runs = pool[optimality.exchange(space.terms(pool), np.arange(count), np.zeros(2), rng)]
+    sweeps = int(np.clip(SWEEP_BUDGET / (count * terms.size), 3, (free + 1) * max(2, 60 / count)))
+    heat = np.append(np.geomspace(*HEAT, sweeps), 0) * min(size / (count + len(given)), 0.7)
+    runs = pool[optimality.exchange(terms, rng.choice(len(pool), count, replace=len(pool) < count), heat, rng)]
+    loss = optimality.loss(terms_of(runs))
+    # D gains next to nothing from fine moves, unless a limit has curved the region's edge.
+    for stride in STRIDES if space.allowed or aim == "i" else STRIDES[: 2 if space.quadratic else 1]:
+        before = np.inf
+        while loss < (1 - LEAST_GAIN) * before:
+            pool = np.vstack([runs, space.around(runs, stride, rng)])
+            terms = terms_of(pool)
+            chosen = optimality.exchange(terms, np.arange(count), np.zeros(1), rng)
+            runs, before, loss = pool[chosen], loss, optimality.loss(terms[chosen])
     return runs
 
 
@@ -160,7 +162,7 @@ def choose_repeats(space: DesignSpace, runs: np.ndarray, given: np.ndarray, coun
     terms, repeats = space.terms(runs), list[int]()
     optimality = Optimality("d", space.terms(given))
     for _ in range(count):
-        leverage = np.einsum("ij,ij->i", terms @ optimality.inverse(np.vstack([terms, terms[repeats]])), terms)
+        leverage = optimality.worth(terms, optimality.inverse(np.vstack([terms, terms[repeats]])))
         repeats.append(int((leverage - np.bincount(repeats, minlength=len(runs))).argmax()))
     return repeats
 
@@ -170,16 +172,19 @@ def quality(space: DesignSpace, runs: np.ndarray, given: np.ndarray, rng: np.ran
 
     Efficiencies compare with the ideal for as many runs. Variances are in those of one measurement.
     """
-    every, pool = np.vstack([given, runs]), np.vstack([runs, space.candidates(False, rng)])
-    terms, own, points = space.terms(pool), space.terms(runs), distinct(every) / space.widths
+    every, pool = (
+        np.vstack([given, runs]),
+        np.vstack([runs, space.candidates(MOST_CANDIDATES, rng), space.sample[:300]]),
+    )
+    terms, own, points = space.orthonormal_terms(pool), space.orthonormal_terms(runs), distinct(every) / space.widths
     found = dict.fromkeys(["d_efficiency", "i_efficiency", "mean_variance", "largest_variance"], np.nan)
     if np.linalg.matrix_rank(space.terms(every)) == terms.shape[1]:
-        d, i = (Optimality(kind, space.terms(given)) for kind in ("d", "i"))
+        d, i = (Optimality(kind, space.orthonormal_terms(given)) for kind in ("d", "i"))
         found = {
-            "d_efficiency": min(d.ideal(terms, len(runs), 60)[0] / d.loss(own), 1.0),
-            "i_efficiency": min(i.ideal(terms, len(runs), 60)[0] / i.loss(own), 1.0),
+            "d_efficiency": min(d.loss(d.ideal(terms, len(runs), 60)) / d.loss(own), 1.0),
+            "i_efficiency": min(i.loss(i.ideal(terms, len(runs), 60)) / i.loss(own), 1.0),
             "mean_variance": i.loss(own),
-            "largest_variance": float(np.einsum("ij,ij->i", terms @ d.inverse(own), terms).max()),
+            "largest_variance": float(d.worth(terms, d.inverse(own)).max()),
         }
     gaps, parts = cdist(space.sample / space.widths, points).min(axis=1), np.sqrt(np.isfinite(space.widths).sum())
     return found | {
@@ -187,7 +192,7 @@ def quality(space: DesignSpace, runs: np.ndarray, given: np.ndarray, rng: np.ran
         "closest_pair": float(pdist(points).min() / parts) if len(points) > 1 else np.nan,
         "mean_gap": float(gaps.mean() / parts),
         "largest_gap": float(gaps.max() / parts),
-        "allowed_share": float(space.share),
+        "allowed_share": space.share,
     }
 
 

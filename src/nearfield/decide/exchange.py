@@ -5,6 +5,7 @@ That leaves the local optima at which a plain exchange stops, for less than rest
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -22,74 +23,76 @@ POWER = 12
 class Optimality:
     """D maximises the determinant of the information, and I minimises the trace of its inverse.
 
-    The terms are orthonormal over the region, so that this trace is the mean variance of a prediction.
+    For I, the terms are orthonormal over the region, so that this trace is the mean variance of a prediction.
     `given` has the terms of the runs that the design includes in any case.
     """
 
     kind: Literal["d", "i"]
     given: np.ndarray
 
+    @cached_property
+    def _known(self) -> np.ndarray:
+        return self.given.T @ self.given + RIDGE * np.eye(self.given.shape[1])
+
     def inverse(self, terms: np.ndarray) -> np.ndarray:
-        return np.linalg.inv(self.given.T @ self.given + terms.T @ terms + RIDGE * np.eye(terms.shape[1]))
+        return np.linalg.inv(self._known + terms.T @ terms)
 
     def loss(self, terms: np.ndarray) -> float:
         """Return a value that halves if every run is made twice."""
         inverse = self.inverse(terms)
         return float(np.trace(inverse) if self.kind == "i" else np.exp(np.linalg.slogdet(inverse)[1] / len(inverse)))
 
-    def ideal(self, terms: np.ndarray, count: int, steps: int) -> tuple[float, np.ndarray]:
-        """Return the loss if `count` runs could be split over the candidates at will, and each candidate's worth.
+    def ideal(self, terms: np.ndarray, count: int, steps: int) -> np.ndarray:
+        """Return the terms of the best design if `count` runs could be split over the candidates at will.
 
         This is the multiplicative algorithm of Silvey, Titterington and Torsney (1978).
         """
-        weights, worth = np.full(len(terms), count / len(terms)), np.empty(len(terms))
-        active = np.arange(len(terms))
+        weights, least = np.full(len(terms), count / len(terms)), 1e-3 * count / len(terms)
         for _ in range(steps):
-            rows = terms[active]
-            solved = rows @ self.inverse(rows * np.sqrt(weights)[:, None])
-            worth = np.einsum("ij,ij->i", solved, rows if self.kind == "d" else solved)
+            worth = self.worth(terms, self.inverse(terms * np.sqrt(weights)[:, None]))
             weights = weights * (worth if self.kind == "d" else np.sqrt(worth))
-            kept = weights > 1e-3 * weights.sum() / len(terms)
-            active, weights = active[kept], weights[kept] * count / weights[kept].sum()
-        weighted = terms[active] * np.sqrt(weights)[:, None]
-        solved = terms @ self.inverse(weighted)
-        return self.loss(weighted), np.einsum("ij,ij->i", solved, terms if self.kind == "d" else solved)
+            weights *= count / weights.sum()
+            terms, weights = terms[weights > least], weights[weights > least]
+        return terms * np.sqrt(weights * count / weights.sum())[:, None]
+
+    def worth(self, terms: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+        """Return how fast the loss falls with each candidate's share of the runs, up to a common factor."""
+        solved = terms @ inverse
+        return np.einsum("ij,ij->i", solved, terms if self.kind == "d" else solved)
 
     def exchange(self, terms: np.ndarray, chosen: np.ndarray, heat: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Return the best choice met in one sweep over the runs at each `heat`, which is a relative gain."""
-        chosen, best, least = chosen.copy(), chosen, np.inf
-        noise, columns = rng.gumbel(size=2 * len(terms)), np.ascontiguousarray(terms.T)
-        for level in [*heat, None]:
+        columns, met = np.ascontiguousarray(terms.T), []
+        noise = rng.gumbel(size=2 * len(terms)) if heat.any() else np.zeros(2 * len(terms))
+        for level, shifts in zip(heat, rng.integers(len(terms), size=(len(heat), len(chosen))).tolist(), strict=True):
             stop_if_cancelled()
-            if (loss := self.loss(terms[chosen])) < least:
-                best, least = chosen.copy(), loss
-            if level is not None:
-                self._sweep(columns, chosen, level * noise, rng)
-        return best
+            noises = level * noise
+            chosen = self._sweep(columns, chosen, [noises[shift : shift + len(terms)] for shift in shifts])
+            met.append(chosen)
+        return min(met[-3:], key=lambda x: self.loss(terms[x])) if len(met) > 1 else chosen
 
-    def _sweep(self, columns: np.ndarray, chosen: np.ndarray, noise: np.ndarray, rng: np.random.Generator) -> None:
-        size, count = columns.shape
-        inverse = self.inverse(columns.T[chosen])
-        solved = inverse @ columns
-        variance, squares = np.einsum("ij,ij->j", solved, columns), np.einsum("ij,ij->j", solved, solved)
-        for run, shift in zip(rng.permutation(len(chosen)), rng.integers(count, size=len(chosen)), strict=True):
-            old = chosen[run]
-            own = inverse @ columns[:, old]
-            shared = own @ columns
-            # Fedorov's formulas: the ratio of the determinants, and the fall of the trace.
-            gain = ratio = (1 + variance) * (1 - variance[old]) + shared**2
-            if self.kind == "i":
-                fall = (1 - variance[old]) * squares + 2 * shared * (inverse @ own @ columns)
-                fall -= (1 + variance) * squares[old]
-                gain = np.where(ratio > 1e-6, size * fall / (np.maximum(ratio, 1e-6) * np.trace(inverse)), -np.inf)
-            new = chosen[run] = (gain + noise[shift : shift + count]).argmax()
-            for position, sign in [] if new == old else [(new, 1), (old, -1)]:
-                own = inverse @ columns[:, position]
-                shared, factor = own @ columns, sign / (1 + sign * variance[position])
-                if self.kind == "i":
-                    squares -= factor * shared * (2 * (inverse @ own @ columns) - factor * (own @ own) * shared)
-                variance -= factor * shared**2
-                inverse -= np.outer(factor * own, own)
+    def _sweep(self, columns: np.ndarray, chosen: np.ndarray, noises: list[np.ndarray]) -> np.ndarray:
+        """Take out each run in turn, and put in the candidate that then gains most (Sherman and Morrison's formula)."""
+        inverse, replaced, by_trace = self.inverse(columns.T[chosen]), [], self.kind == "i"
+        solved, scale = inverse @ columns, len(inverse) / inverse.trace()
+        # The factor by which each candidate would multiply the determinant, and the fall of the trace times that.
+        factors, falls = 1 + np.einsum("ij,ij->j", solved, columns), np.einsum("ij,ij->j", solved, solved)
+
+        def changed(position: int, sign: int, inverse: np.ndarray, factors: np.ndarray, falls: np.ndarray) -> tuple:
+            own = inverse.dot(columns[:, position])
+            step = own / (sign - 1 + factors[position])
+            shared, scaled = np.array([own, step]).dot(columns)
+            if by_trace:
+                falls = falls - scaled * (2 * inverse.dot(own) - own.dot(own) * step).dot(columns)
+            return inverse - own[:, None] * step, factors - shared * scaled, falls
+
+        for old, noise in zip(chosen.tolist(), noises, strict=True):
+            without = changed(old, -1, inverse, factors, falls)
+            gain = scale * without[2] / without[1] if by_trace else without[1] / without[1][old]
+            replaced.append(new := (gain + noise).argmax())
+            if new != old:
+                inverse, factors, falls = changed(new, 1, *without)
+        return np.array(replaced)
 
 
 def spread_out(points: np.ndarray, given: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -6,8 +6,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import linprog
 
 TOLERANCE = 1e-10
 CORNERS = 24
@@ -39,11 +37,40 @@ class Polytope:
         return found[0] if len(found) else None
 
     def _farthest_each(self, directions: np.ndarray) -> np.ndarray:
-        """Solve the linear programmes as one, since each call costs more than its solving."""
-        (count, parts), options = directions.shape, {"primal_feasibility_tolerance": TOLERANCE, "presolve": False}
+        corners = self._box_corners(directions)
+        cut = ~self.holds(corners) | (np.abs(corners.sum(axis=1) - 1) > TOLERANCE)
+        if not cut.any():
+            return corners
+        from scipy import sparse
+        from scipy.optimize import linprog
+
+        # The linear programmes are solved as one, since each call costs more than its solving.
+        (count, parts), options = corners[cut].shape, {"primal_feasibility_tolerance": TOLERANCE, "presolve": False}
         rows, sums = (sparse.kron(sparse.eye(count), x, "csc") for x in (-self.rows, np.ones((1, parts))))
-        solved = linprog(-directions.ravel(), rows, np.zeros(rows.shape[0]), sums, np.ones(count), options=options)
-        return np.maximum(solved.x, 0).reshape(count, parts) if solved.success else np.empty((0, parts))
+        costs = -directions[cut].ravel()
+        solved = linprog(costs, rows, np.zeros(rows.shape[0]), sums, np.ones(count), options=options)
+        if not solved.success:
+            return corners[:0]
+        corners[cut] = np.maximum(solved.x, 0).reshape(count, parts)
+        return corners
+
+    def _box_corners(self, directions: np.ndarray) -> np.ndarray:
+        """Return the farthest corners if only the bounds on single parts counted: the best parts are filled first."""
+        low, high = self._box
+        order, corners = np.argsort(-directions, axis=1), np.empty(directions.shape)
+        room = (high - low)[order]
+        added = np.clip(1 - low.sum() - (room.cumsum(axis=1) - room), 0, room)
+        np.put_along_axis(corners, order, added, axis=1)
+        return low + corners
+
+    @cached_property
+    def _box(self) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the most of each part, from the rows whose entries are all the same but one."""
+        common = np.sort(self.rows, axis=1)[:, [self.rows.shape[1] // 2]]
+        own = self.rows - common
+        own[np.count_nonzero(own, axis=1) > 1] = 0
+        ends = -common / np.where(own, own, 1)
+        return ends.max(axis=0, where=own > 0, initial=0), ends.min(axis=0, where=own < 0, initial=1)
 
     def conflict(self) -> list[str]:
         """Return the names of constraints that no mixture meets together, or none if there is a mixture."""
@@ -60,9 +87,18 @@ class Polytope:
         return distinct(self._farthest_each(np.array(directions)))
 
     @cached_property
+    def middle(self) -> np.ndarray:
+        return self.corners.mean(axis=0)
+
+    @cached_property
+    def to_axes(self) -> np.ndarray:
+        """Turns a difference between mixtures into multiples of the `axes`."""
+        return self.axes.T / (self.axes**2).sum(axis=1)
+
+    @cached_property
     def axes(self) -> np.ndarray:
         """A row for each direction in which there is room, about as long as that room. Fixed parts have none."""
-        _, lengths, directions = np.linalg.svd(self.corners - self.corners.mean(axis=0), full_matrices=False)
+        _, lengths, directions = np.linalg.svd(self.corners - self.middle, full_matrices=False)
         return (lengths[:, None] * directions)[lengths > 1e-8] / np.sqrt(len(self.corners))
 
     def blends(self, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -94,34 +130,42 @@ class Polytope:
         lengths = np.maximum(shares @ self._walls.T, 0) / np.maximum(-rates, TOLERANCE)
         lengths[rates > -TOLERANCE] = np.inf
         walls = lengths.argmin(axis=1)
-        return np.nan_to_num(lengths[np.arange(len(walls)), walls], posinf=0), walls
+        lengths = lengths[np.arange(len(walls)), walls]
+        return np.where(np.isinf(lengths), 0, lengths), walls
 
-    def towards_corners(self, shares: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-        """Move each mixture to a wall, then along it to the next, and so on. Return each stage; the last is corners."""
-        size, stages = len(self.axes), []
-        walls, aim = self._walls @ self.axes.T, rng.normal(size=(len(shares), size))
-        met = np.empty((len(shares), size, size))
+    def far_corners(self, directions: np.ndarray) -> np.ndarray:
+        """Return a corner far out in each direction. It is the farthest, unless a sum or a ratio cuts that one off."""
+        corners = self._box_corners(directions)
+        if (cut := ~self.holds(corners)).any():
+            corners[cut] = self._along_walls(directions[cut] @ self.axes.T)
+        return corners
+
+    def _along_walls(self, aims: np.ndarray) -> np.ndarray:
+        """Go from the middle to a wall, then along it to the next, and so on. `aims` are in terms of the `axes`."""
+        size, walls = len(self.axes), self._walls @ self.axes.T
+        shares, met = np.tile(self.middle, (len(aims), 1)), np.empty((len(aims), size, size))
         for stage in range(size):
-            directions = aim / np.linalg.norm(aim, axis=1, keepdims=True) @ self.axes
+            directions = _unit(aims) @ self.axes
             lengths, stopped_by = self.reach(shares, directions)
             shares = np.maximum(shares + lengths[:, None] * directions, 0)
-            stages.append(shares)
             normal, earlier = walls[stopped_by], met[:, :stage]
             normal -= np.einsum("nk,nkd->nd", np.einsum("nkd,nd->nk", earlier, normal), earlier)
-            met[:, stage] = normal = normal / np.maximum(np.linalg.norm(normal, axis=1, keepdims=True), 1e-300)
-            aim -= normal * np.einsum("nd,nd->n", normal, aim)[:, None]
-        return stages
+            met[:, stage] = normal = _unit(normal)
+            aims = aims - normal * np.einsum("nd,nd->n", normal, aims)[:, None]
+        return shares
 
     def rounded(self, shares: np.ndarray, steps: int) -> np.ndarray:
         """Return mixtures in whole numbers of 1/`steps` that still hold, each moved inwards if need be, or left out."""
-        kept, middle = [], self.corners.mean(axis=0)
+        kept = []
         for inwards in (0, 5, 20, 100):
-            exact = (steps * shares + inwards * (middle - shares)).round(6)
+            exact = (steps * shares + inwards * (self.middle - shares)).round(6)
             counts = np.floor(exact)
             ranks = np.argsort(np.argsort(counts - exact, axis=1), axis=1)
             counts += ranks < steps - counts.sum(axis=1, keepdims=True)
             holds = self.holds(counts / steps)
             kept.append(counts[holds] / steps)
+            if holds.all():
+                break
             shares = shares[~holds]
         return np.vstack(kept)
 
@@ -134,18 +178,18 @@ class Polytope:
         """Trade one part for another where that is possible: in a box, such steps are the longest."""
         trade = np.zeros(shares.shape[1])
         trade[rng.permutation(len(trade))[:2]] = 1, -1
-        if rng.random() < 0.8 and trade @ self._projection @ trade > 2 - 1e-9:
+        if rng.random() < 0.8 and trade @ self.to_axes @ self.axes @ trade > 2 - 1e-9:
             return trade
         return rng.normal(size=len(self.axes)) @ self.axes
 
-    @cached_property
-    def _projection(self) -> np.ndarray:
-        return np.linalg.pinv(self.axes) @ self.axes
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
 
 
 def distinct(shares: np.ndarray) -> np.ndarray:
     """Return the different mixtures, in their order."""
-    keys = shares.round(9) @ np.random.default_rng(0).random(shares.shape[1])
+    keys = shares.round(9) @ np.sin(np.arange(1, shares.shape[1] + 1))
     return shares[np.sort(np.unique(keys.round(13), return_index=True)[1])]
 
 

@@ -105,7 +105,10 @@ def read_region(settings: LimitsFile) -> GlassRegion:
         raise InputError(f"no glass has all of: {'; '.join(conflict)}. Relax one of these.")
     if len(polytope.corners) == 1:
         raise InputError("allows one glass only. Widen some bounds.")
-    return GlassRegion(oxides, settings.basis, polytope, _decimals(ends))
+    region = GlassRegion(oxides, settings.basis, polytope, _decimals(ends))
+    if len(polytope.rounded(polytope.blends(40, np.random.default_rng(0)), region.steps)) < 10:
+        raise InputError("leaves too little room to round a glass. Give a fixed sum or ratio a small range.")
+    return region
 
 
 def _most(allowed: MinMax) -> float:

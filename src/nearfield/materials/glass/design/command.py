@@ -69,7 +69,7 @@ def design(
     limits = load_limits(settings.for_screening(), region)
     try:
         glasses = read_region(settings)
-        space = _space(glasses, limits, terms == "quadratic", rng)
+        space = _space(glasses, limits, terms == "quadratic", seed)
     except InputError as error:
         raise InputError(f"{file_name(region)}: {error}") from None
     made = (
@@ -78,7 +78,7 @@ def design(
         else _existing(existing, glasses, basis, sheet, composition)
     )
 
-    middle = space.centroid()[: int(centroid)]
+    middle = space.centroid() if centroid else made[:0]
     given, free = np.vstack([made, middle]), n - replicates - len(middle)
     lacking = count_terms(space.polytope, space.quadratic) - (
         np.linalg.matrix_rank(space.terms(given)) if len(given) else 0
@@ -115,7 +115,7 @@ def _check_options(n: int, criterion: str, terms: str, replicates: int, centroid
         raise InputError("`n` counts the `replicates` and the `centroid` too, and must leave room for other glasses.")
 
 
-def _space(glasses: GlassRegion, limits: Specification, quadratic: bool, rng: np.random.Generator) -> DesignSpace:
+def _space(glasses: GlassRegion, limits: Specification, quadratic: bool, seed: int) -> DesignSpace:
     def allowed(shares: np.ndarray, by: Specification = limits) -> np.ndarray:
         return by.allows(made_table(glasses.frame(shares)))
 
@@ -126,9 +126,9 @@ def _space(glasses: GlassRegion, limits: Specification, quadratic: bool, rng: np
         raise InputError(
             f"needs {terms} glasses for `terms=quadratic`, and the most is {MOST_GLASSES}. Fix some oxides."
         )
-    space = DesignSpace.of(glasses.polytope, glasses.steps, allowed if limits.criteria else None, quadratic, rng)
-    if len(space.sample) < 2 * terms:
-        sample = glasses.polytope.sample(1000, rng)
+    space = DesignSpace(glasses.polytope, glasses.steps, allowed if limits.criteria else None, quadratic, seed)
+    if limits.criteria and len(space.sample) < 2 * terms:
+        sample = glasses.polytope.sample(1000, np.random.default_rng(seed))
         shares = [
             f"{x.name} {x.requirement}: {allowed(sample, Specification([x])).mean():.1%}" for x in limits.criteria
         ]
@@ -166,27 +166,24 @@ def _existing(
 
 
 def _table(region: GlassRegion, runs: np.ndarray, middle: np.ndarray, made: int, limits: Specification) -> pd.DataFrame:
-    names = np.array([f"D{made + number:02}" for number in range(1, len(runs) + 1)])
-    _, first, same = np.unique(runs, axis=0, return_index=True, return_inverse=True)
-    roles = [
-        f"replicate of {names[original]}"
-        if original < row
-        else "centroid"
-        if (runs[row] == middle).all(axis=1).any()
-        else ""
-        for row, original in enumerate(first[same.ravel()])
-    ]
-    amounts = region.frame(runs)
-    table = pd.DataFrame({"glass": names, "basis": f"{region.basis}%"}).join(amounts.set_axis(region.oxides, axis=1))
-    remarks = [[role] for role in roles]
+    names = [f"D{made + number:02}" for number in range(1, len(runs) + 1)]
+    first: dict[tuple[float, ...], str] = {}
+    remarks = []
+    for name, run in zip(names, runs.tolist(), strict=True):
+        if (original := first.setdefault(tuple(run), name)) != name:
+            remarks.append([f"replicate of {original}"])
+        else:
+            remarks.append(["centroid"] if run in middle.tolist() else [])
     for criterion in limits.criteria:
-        predicted = criterion.model.predict(criterion.read(made_table(amounts)))
-        if outside := int((~predicted["in_domain"]).sum()):
-            warn(f"{outside} glasses are outside the domain of {criterion.name}, so its limit is less sure for them.")
-        for remark, inside in zip(remarks, predicted["in_domain"], strict=True):
-            remark.append("" if inside else f"outside the domain of {criterion.name}")
-    label = "screened by a simulated model" if limits.simulated else ""
-    return table.assign(note=["; ".join(filter(None, [*remark, label])) for remark in remarks])
+        inside = criterion.model.predict(criterion.read(made_table(region.frame(runs))))["in_domain"]
+        if outside := np.flatnonzero(~inside).tolist():
+            warn(f"{len(outside)} glasses are outside the domain of {criterion.name}, so its limit is less sure there.")
+        for row in outside:
+            remarks[row].append(f"outside the domain of {criterion.name}")
+    label = ["screened by a simulated model"] if limits.simulated else []
+    amounts = dict(zip(region.oxides, (100 * runs).round(region.decimals).T, strict=True))
+    notes = ["; ".join([*remark, *label]) for remark in remarks]
+    return pd.DataFrame({"glass": names, "basis": [f"{region.basis}%"] * len(runs), **amounts, "note": notes})
 
 
 def _write_report(result: Design, out: str | Path, inputs: list[object]) -> None:
