@@ -10,6 +10,8 @@ from nearfield.models.fitting import Folds, errors, fit_copy, grouped_folds, hel
 # Shares above 1 let strong evidence reach 1 itself.
 SHARES = np.linspace(-0.3, 1.3, 33)
 FOLDS = 3
+# These are enough for one share, and few enough for a Gaussian process to hold out without a new fit.
+MOST_FOLD_ROWS = 900
 
 
 class Shy(RegressorMixin, BaseEstimator):
@@ -36,7 +38,10 @@ class Shy(RegressorMixin, BaseEstimator):
         groups = sources if groups is None else groups
         if sources is None or groups is None or min(len(np.unique(sources)), len(np.unique(groups))) < 2:
             return self
-        held_out = held_out_predictions(self.estimator_, X, y, grouped_folds(groups, FOLDS, 0), **facts)
+        folds = [(_thinned(train), _thinned(test)) for train, test in grouped_folds(groups, FOLDS, 0)]
+        rows = np.concatenate([test for _, test in folds])
+        held_out = held_out_predictions(self.estimator_, X, y, folds, **facts)[rows]
+        y, groups, censoring = y[rows], groups[rows], None if censoring is None else censoring[rows]
         misfits = np.array([np.abs(errors(y, share * held_out, censoring)).mean() for share in SHARES])
         if misfits.all():
             odds = (misfits.min() / misfits) ** len(np.unique(groups))
@@ -52,3 +57,7 @@ class Shy(RegressorMixin, BaseEstimator):
     def predict_held_out(self, X: np.ndarray, y: np.ndarray, folds: Folds) -> np.ndarray | None:
         held_out = self.estimator_.predict_held_out(X, y, folds)
         return None if held_out is None else self.share_ * held_out
+
+
+def _thinned(rows: np.ndarray) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_FOLD_ROWS)).round().astype(int)]
