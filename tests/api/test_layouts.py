@@ -83,10 +83,68 @@ def test_leachates_of_one_element_are_replicates():
     np.testing.assert_allclose(np.exp(data.y), np.concatenate([PCT, 1.1 * PCT, 0.9 * PCT]), rtol=1e-3)
 
 
-@pytest.mark.parametrize("header", ["B_blank", "dilution_factor", "D.F.", "SV"])
-def test_a_correction_that_would_be_passed_over_stops(header):
+@pytest.mark.parametrize("header", ["B_blank", "dilution_factor", "DilutionFactor", "D.F.", "SV"])
+@pytest.mark.parametrize("cell", [5, "1:5"])
+def test_a_correction_that_would_be_passed_over_stops(header, cell):
     with pytest.raises(InputError, match="would change the releases"):
-        loaded(GLASSES.assign(**{"B (mg/L)": BORON_PPM, header: 5}), leachate=["B"])
+        loaded(GLASSES.assign(**{"B (mg/L)": BORON_PPM, header: cell}), leachate=["B"])
+
+
+@pytest.mark.parametrize(
+    ("columns", "settings", "factor"),
+    [
+        ({"dilution": "1:10"}, {"dilution": "dilution"}, 10),
+        ({"dilution": "10x"}, {"dilution": "dilution"}, 10),
+        ({"SV_cm-1": 200}, {"surface_to_volume": "SV_cm-1", "release_unit": "g/m2"}, 1 / 20),
+        ({}, {"surface_to_volume": "20 cm-1", "release_unit": "g/m2"}, 1 / 2),
+        ({"PCT-B B mg L-1": BORON_PPM + 0.4}, {"leachate": "PCT-B B mg L-1", "blank": "400 ppb"}, 1),
+        ({"B (mg/L)": BORON_PPM + 0.4}, {"blank": "<0.8"}, 1),
+    ],
+)
+def test_a_leachates_corrections_as_they_are_typed(columns, settings, factor):
+    data, _ = loaded(GLASSES.assign(**{"B (mg/L)": BORON_PPM} | columns), **{"leachate": "B"} | settings)
+    np.testing.assert_allclose(np.exp(data.y), factor * PCT, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("depth", "time", "days"), [("DepthMM", "hours exposed", None), ("mm altered (avg)", "t", "576 h")]
+)
+def test_a_unit_anywhere_in_a_depths_or_durations_name(depth, time, days):
+    data, _ = loaded(GLASSES.assign(**{depth: PCT / 10, time: 576}), depth=depth, days=days or time)
+    np.testing.assert_allclose(np.exp(data.y), 100 * PCT * 2.65 / 24)
+
+
+@pytest.mark.parametrize("settings", [{"leachate": "B"}, {"depth": "depth", "days": 24}])
+def test_a_code_for_missing_stops_among_raw_results(settings):
+    values = BORON_PPM.mask(BORON_PPM.index == 3, 9999)
+    with pytest.raises(InputError, match=r"row 5.*9999 looks like a code"):
+        loaded(GLASSES.assign(**{"B (mg/L)": values, "depth": values}), **settings)
+
+
+def test_the_names_of_glasses_with_several_rows_are_no_sources():
+    names = {"Melt": [f"M{number + 1}" for number in range(len(GLASSES))]}
+    table = pd.DataFrame(names).join(MEASURED.filter(regex="O|PCT"))
+    table = pd.concat(table.assign(days=days, **{"PCT (g/L)": PCT * days}) for days in (7, 28)).sort_index()
+    data, _ = loaded(table, target="PCT", conditions="days")
+    assert (data.sources, data.labels[:3].tolist()) == (None, ["M1", "M1", "M2"])
+
+
+def test_an_oxide_on_a_sheet_of_results_is_no_part_of_the_glass(tmp_path):
+    results = MEASURED[["glass", "PCT (g/L)"]].assign(Na2O=GLASSES["Na2O"] - 2, Cl=0.3)
+    data, _ = loaded(workbook(tmp_path, Oxides=GLASSES, Results=results), target="PCT")
+    np.testing.assert_allclose(data.X, loaded(MEASURED, target="PCT")[0].X)
+
+
+def test_sheet_chooses_among_sheets_of_results(tmp_path):
+    names = GLASSES["glass"].str.replace("G", "G-0")
+    quenched, cooled = (pd.DataFrame({"glass": names, "PCT": factor * PCT}) for factor in (1, 3))
+    book = workbook(tmp_path, Oxides=GLASSES, Q=quenched, CCC=cooled)
+    np.testing.assert_allclose(loaded(book, target="PCT", sheet="ccc", log=False)[0].y, 3 * PCT)
+    assert nearfield.check(book, target="PCT", sheet="ccc", basis="wt").material == "glass"
+    with pytest.raises(InputError, match='the sheets "Q", "CCC" have it'):
+        loaded(book, target="PCT")
+    with pytest.raises(InputError, match='Did you mean "PCT", on sheet "Q"'):
+        loaded(book, target="PCT B")
 
 
 def test_sheets_are_joined_by_name_and_never_by_a_counter_beside_it(tmp_path):

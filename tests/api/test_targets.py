@@ -147,3 +147,14 @@ def test_the_sheet_of_compositions_is_found_beside_sheets_of_results(campaign, v
     melts = pd.DataFrame({"glass": ["G0", "G1"], "temperature (°C)": 1100, "viscosity": [3.0, 4.0]})
     predicted = nearfield.predict(viscosity, workbook(tmp_path / "book.xlsx", Melts=melts, Oxides=oxides), basis="wt")
     np.testing.assert_allclose(np.log10(predicted["predicted"]), log_viscosity(oxides, 1100), atol=0.05)
+
+
+def test_a_logarithm_is_known_however_its_header_is_joined(glasses):
+    def verdicts(header, limit):
+        model = nearfield.fit_glass(glasses.assign(**{header: np.log10(glasses["rate"])}), header, **QUICK).model
+        return nearfield.qualify(model, glasses[OXIDES], basis="wt", max=limit).table["verdict"].tolist()
+
+    middle = glasses["rate"].median()
+    assert verdicts("logRelease (g/L)", np.log10(middle)) == verdicts("log10Release (g/L)", f"{middle} g/L")
+    with pytest.raises(InputError, match="unstated base"):
+        verdicts("logRelease (g/L)", f"{middle} g/L")

@@ -10,11 +10,12 @@ from nearfield.api.study_table import load_question, read_questions
 from nearfield.errors import InputError
 from nearfield.materials.registry import MATERIALS, find_material
 from nearfield.model.dataset import ColumnUse, Dataset
-from nearfield.notices import command, warn
+from nearfield.notices import command, silenced, warn
 from nearfield.options import About, CompositionSet, GivenBasis, Sheet, TableArgument, TableSource
 from nearfield.results import Result
 from nearfield.study.account import basis_of
 from nearfield.study.identity import is_simulated
+from nearfield.study.sheets import read_sheets
 from nearfield.study.split import GroupKind, group_table, groups_of
 from nearfield.tables import Table, read_table, read_toml
 from nearfield.tables.headers import split_header
@@ -139,11 +140,23 @@ def check(
 
 
 def likeliest_material(source: TableSource, sheet: str | None) -> str:
+    """Return the material whose headers the table has. A sheet of results has none, so the others are asked too."""
     materials = {name: find_material(name) for name in MATERIALS}
-    table = read_table(source, sheet=sheet, known=lambda text: any(x.knows(text) for x in materials.values()))
-    counts = {name: sum(map(material.knows, table.columns)) for name, material in materials.items()}
-    best = max(counts, key=lambda name: counts[name])
-    return best if counts[best] >= FEWEST_KNOWN_HEADERS else "table"
+
+    def known(header: str) -> bool:
+        return any(material.knows(header) for material in materials.values())
+
+    sheets = read_sheets(source, known)
+    with silenced():
+        asked = [read_table(source, sheet=sheet, known=known)] if sheet or not sheets else []
+    for tables in (asked, list(sheets.values())):
+        counts = {
+            name: max((sum(map(material.knows, table.columns)) for table in tables), default=0)
+            for name, material in materials.items()
+        }
+        if max(counts.values()) >= FEWEST_KNOWN_HEADERS:
+            return max(counts, key=lambda name: counts[name])
+    return "table"
 
 
 def _read(name: str, source: TableSource, given: dict[str, Any]) -> tuple[Table, list[Dataset]]:

@@ -1,7 +1,5 @@
 """Corrections that are made by hand to a table. They go into a copy, and the user's own file stays as it is."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from nearfield.errors import InputError
@@ -18,21 +16,6 @@ def read_cells(path: str, sheet: str | None) -> Table:
     materials = [find_material(name) for name in MATERIALS]
     with silenced():
         return read_table(path, sheet=sheet, known=lambda text: any(material.knows(text) for material in materials))
-
-
-def sheet_names(path: str) -> list[str]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    from nearfield.tables.limits import MAX_WORKBOOK_BYTES, WORKBOOK_SUFFIXES
-
-    file = Path(path)
-    if file.suffix.lower() not in WORKBOOK_SUFFIXES or not file.is_file() or file.stat().st_size > MAX_WORKBOOK_BYTES:
-        return []
-    try:
-        with CalamineWorkbook.from_path(file) as book:
-            return book.sheet_names
-    except CalamineError:
-        return []
 
 
 def with_unit(table: Table, column: str, unit: str) -> tuple[pd.DataFrame, str]:

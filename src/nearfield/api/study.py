@@ -11,7 +11,6 @@ from nearfield.api.study_table import load_question, read_questions
 from nearfield.files import REPORT, check_report_folder
 from nearfield.materials.format_1 import migrate_settings
 from nearfield.materials.registry import find_material
-from nearfield.materials.saved import starting_model
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import SIMULATED
 from nearfield.notices import command, note, report_progress, warn
@@ -81,8 +80,6 @@ def fit_material(name: str, source: TableSource, given: dict[str, Any], study_pa
     defaults = {"simulated": isinstance(source, str | Path) and Path(source).name.lower().startswith("simulated_")}
     stated = {key: value for key, value in given.items() if value is not None}
     settings = read_toml(defaults | stated, material.settings_type, str(study_path or "settings"))
-    if (start := starting_model(settings.start_from)) and start.simulated:
-        settings = settings.model_copy(update={"simulated": True})
     table, questions = read_questions(material, source, settings)
     if any(marked_simulated(x, stated.get("simulated")) for x in [table, *(each.table for each in questions)]):
         questions = [replace(x, settings=x.settings.model_copy(update={"simulated": True})) for x in questions]
@@ -129,5 +126,7 @@ def _study(name: str, data: Dataset, settings: Settings) -> Study | OutcomeStudy
     if data.target.transform == "logit":
         return validate_outcomes(name, data, material.steps(data, settings), settings)
     plan = material.paper_plan(data, settings) if settings.paper else material.plan(data, settings)
+    if plan.starts_from_simulated:
+        settings = settings.model_copy(update={"simulated": True})
     study = validate(name, plan, settings)
     return replace(study, details=material.analyse(study))

@@ -21,7 +21,7 @@ from nearfield.report.page import Listing, Page, Section, start_script, write_pa
 from nearfield.report.several import several_page
 from nearfield.report.study import study_page
 from nearfield.study import file as study_file
-from nearfield.study.candidates import MEANINGS
+from nearfield.study.candidates import with_meaning
 from nearfield.study.diagnostics import diagnose
 from nearfield.study.outcomes import OutcomeStudy
 from nearfield.study.questions import Question
@@ -88,7 +88,7 @@ def _effects(study: Study | OutcomeStudy) -> Effects:
 def _record_models(result: Study | OutcomeStudy | Studies) -> None:
     for model in result.model.values() if isinstance(result, Studies) else [result.model]:
         weights = getattr(model.predictor.estimator, "weights_", {model.name: 1.0})
-        parts = "; ".join(f"{weight:.0%} {name} ({MEANINGS.get(name, 'fitted')})" for name, weight in weights.items())
+        parts = "; ".join(f"{weight:.0%} {with_meaning(name)}" for name, weight in weights.items())
         record_model(f"{model.target.title}, as fitted here: {parts}")
 
 

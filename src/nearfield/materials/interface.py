@@ -1,6 +1,7 @@
 """What a material supplies. As it stands, `Material` is the study of any table; a material overrides what differs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nearfield.curation.imputation import Imputer
+from nearfield.decide.limits import Formula, Stated
 from nearfield.decide.proposals import Allowed, Region, propose
 from nearfield.decide.verdicts import Scatter
 from nearfield.errors import InputError
@@ -31,7 +33,6 @@ from nearfield.study.start import needs_start, with_start
 from nearfield.tables import Table
 
 if TYPE_CHECKING:
-    from nearfield.decide.limits import Formula
     from nearfield.explain.explanation import Explanation, Reference
     from nearfield.materials.limits_file import LimitsFile
     from nearfield.report.page import Section
@@ -55,9 +56,13 @@ class Material:
         """Return whether a text is a header of this material's vocabulary."""
         return False
 
+    def is_part(self, header: str) -> bool:
+        """Return whether a column so headed would be read as a part of the composition."""
+        return False
+
     def columns_needed(self, settings: Any) -> list[str]:
         """Return the names of the columns that the settings ask for, which may be on different sheets."""
-        return [*settings.targets, *(settings.features or [])]
+        return [*settings.targets, *settings.group_column, *(settings.features or [])]
 
     def has_column(self, table: Table, name: str) -> bool:
         return table.find(name) is not None
@@ -102,9 +107,11 @@ class Material:
         if settings.start_from == "none":
             candidates = {name: candidate for name, candidate in candidates.items() if candidate.baseline is None}
         blended = self.blended(candidates)
-        if needs_start(candidates, settings) and (known := self.knowledge(data, starting_model(settings.start_from))):
+        start = starting_model(settings.start_from)
+        if needs_start(candidates, settings) and (known := self.knowledge(data, start)):
             candidates, blended = with_start(*known, candidates, blended, data, settings)
-        return default_plan(data, self.steps(data, settings), candidates, blended, settings)
+        plan = default_plan(data, self.steps(data, settings), candidates, blended, settings)
+        return replace(plan, starts_from_simulated=start is not None and start.simulated)
 
     def paper_plan(self, data: Dataset, settings: Any) -> Plan:
         """Run a paper's protocol, and return its models at the settings that it chose."""
@@ -148,7 +155,11 @@ class Material:
         """Return the model, counting these components as Others if it never saw them."""
         raise InputError(f"The model of {model.target.title} has no composition. Leave out `count_as_others`.")
 
-    def formula(self, text: str, unit: str, retention: Mapping[str, float]) -> "Formula":
+    def in_own_unit(self, model: Model, limit: Stated) -> Stated:
+        """Return a limit in the model's unit, where it takes more than a table of units to convert it."""
+        return limit
+
+    def formula(self, text: str, unit: str, retention: Mapping[str, float]) -> Formula:
         """Return a limit that depends on the composition, such as "SO3", in `unit` and before any loss on melting."""
         raise InputError(f'"{text}" is not a number, and this model has no composition for it to depend on.')
 

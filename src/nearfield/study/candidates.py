@@ -8,7 +8,7 @@ from nearfield.models.features import FeatureSpace
 
 AUTO_MEMBERS = ["gp", "robust-trees", "lgbm-catb", "pqm"]
 MEANINGS = {
-    "auto": "the weighted blend",
+    "auto": "a blend of several models",
     "linear": "first-order model",
     "pqm": "partial quadratic model",
     "ann": "small neural network",
@@ -31,6 +31,10 @@ MEANINGS = {
     "updated": "the starting model, plus gp on its errors",
     "constant": "the median of the training rows",
 }
+
+
+def with_meaning(name: str) -> str:
+    return f"{name} ({MEANINGS[name]})" if name in MEANINGS else name
 
 
 def general_candidates(space: FeatureSpace, seed: int, noise: float | None = None) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from nearfield.model.dataset import Dataset
 from nearfield.study.mixture_fits import mixture_of
 from nearfield.study.result import Study
 from nearfield.study.sentences import size
+from nearfield.tables.table import bound_words
 from nearfield.validation.lack_of_fit import lack_of_fit
 from nearfield.validation.scores import bias_by_band, covered, point_density, scores
 from nearfield.validation.swarm import SwarmTuned
@@ -111,7 +112,7 @@ def _held_out_rows(study: Study) -> pd.DataFrame:
             "label": data.labels,
             "fold": fold,
             "measured": data.y,
-            "bound": np.array(["below", "", "above"])[data.censoring + 1],
+            "bound": bound_words(data.censoring),
             "predicted": predicted,
             "lower": study.bounds[0],
             "upper": study.bounds[1],

@@ -63,6 +63,11 @@ def is_headed_as_name(header: str) -> bool:
     return _LABEL.fullmatch(_words(header)) is not None
 
 
+def is_headed_as_source(header: str) -> bool:
+    """Return whether a header is one such as "lab" or "Reference no."."""
+    return _SOURCE.fullmatch(_words(header)) is not None
+
+
 def names_a_quantity(header: str) -> bool:
     """Return whether a header has a unit, or the name of something that is measured in whole numbers."""
     name, unit = split_header(header)

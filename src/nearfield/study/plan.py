@@ -30,6 +30,7 @@ class Plan:
     choice: str | None = None
     holdout: Holdout | None = None
     details: Any = None
+    starts_from_simulated: bool = False
 
 
 def default_plan(

@@ -71,7 +71,7 @@ class Response:
             raise table.error("name the column to predict with `target`.")
         column = table.column(settings.single_target)
         name, unit = split_header(column)
-        _refuse_missing_code(table, column, settings)
+        refuse_missing_code(table, column, settings)
         numbers = table.numbers(column)
         target = Target(name, unit or "", "ln" if settings.log else "none")
         response = cls.of(table, settings, target, numbers.values, numbers.censoring)
@@ -94,7 +94,7 @@ class Response:
             raise table.error(f"{features.X.shape[1]} features, and a study takes {MOST_FEATURES}. Use `features`.")
         for feature in reader.space.features:
             if feature.kind == "number" and feature.name in table.columns:
-                _refuse_missing_code(table, feature.name, settings)
+                refuse_missing_code(table, feature.name, settings)
         replicates = matching_rows(features.X)
         if target.name and replicates.max() < 2:
             raise table.error("the features take fewer than three different sets of values, so no model can be tested.")
@@ -125,7 +125,7 @@ class Response:
         return [ColumnUse(column, "target", target.unit, "as a logarithm", remedy)]
 
 
-def _refuse_missing_code(table: Table, column: str, settings: Settings) -> None:
+def refuse_missing_code(table: Table, column: str, settings: Settings) -> None:
     values = table.numbers(column).values
     code = missing_code(values, may_be_negative(column))
     if code is None or (code == -1 and column in map(table.find, settings.features or [])):

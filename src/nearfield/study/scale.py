@@ -6,6 +6,7 @@ import numpy as np
 
 from nearfield.model.target import Target
 from nearfield.models.features import FeatureSpace
+from nearfield.tables.headers import NAMED_LOGARITHM
 from nearfield.validation.neighbours import Neighbours
 
 # Over a smaller ratio the two scales hardly differ. Over the larger one, only a logarithm can tell the small values
@@ -13,10 +14,7 @@ from nearfield.validation.neighbours import Neighbours
 LEAST_RATIO, DECISIVE_RATIO = 3.0, 100.0
 MOST_ROWS = 2000
 
-_LOGARITHM = re.compile(
-    r"(?<![a-z])(log(?![a-z]{2})|ln(?![a-z]{2})|lg(?![a-z]{2})|logarithm|p(h|ka?|e)(?![a-z]))", re.I
-)
-_JOINED_LOGARITHM = re.compile(r"^(log|ln|lg|Log|Ln)[A-Z]|^log(visc|rate|eta|cond|res|kd|de)")
+_P_SCALE = re.compile(r"(?<![a-z])p(h|ka?|e)(?![a-z])", re.I)
 _SIGNED = re.compile(
     r"[°º℃℉Δδ]|deg\.? ?[cf]|celsius|\([cf]\)|(?<![a-z])(temp|charge|valenc|delta|difference|change|potential"
     r"|zeta|eh(?![a-z])|mv(?![a-z])|enthalpy|energy|index|offset|residual|bias|coded)",
@@ -35,7 +33,7 @@ def is_logarithm(header: str) -> bool:
     (False, False, True)
     """
     header = _CONDITION.sub("", header)
-    return bool(_LOGARITHM.search(header) or _JOINED_LOGARITHM.search(header))
+    return bool(NAMED_LOGARITHM.search(header) or _P_SCALE.search(header))
 
 
 def may_be_negative(header: str) -> bool:

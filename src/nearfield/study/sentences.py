@@ -1,22 +1,19 @@
 """A study's result in plain sentences, for the terminal and the top of the report."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from nearfield.model.dataset import Dataset
 from nearfield.model.target import Target
-from nearfield.study.candidates import MEANINGS
+from nearfield.study.candidates import with_meaning
 from nearfield.study.result import Study
 from nearfield.study.settings import Settings
 from nearfield.study.split import GroupKind
+from nearfield.tables.headers import NAMED_LOGARITHM
 from nearfield.validation.scores import covered, falls_short
 from nearfield.validation.splits import materials
 
 FEW_SOURCES = 10
-# A plain "log" could be either, so it gets no factor.
-_STATED_LOGARITHM = re.compile(r"(?<![A-Za-z])(?:[Ll]og_?10|(?P<ln>ln)(?![a-z]))")
 MOST_DECADES = 10
 _FATES = {
     "dropped": "dropped",
@@ -84,7 +81,7 @@ def source_warnings(groups: np.ndarray, kind: GroupKind, settings: Settings) -> 
 def row_warnings(data: Dataset) -> list[str]:
     found = []
     if bounds := int((data.censoring != 0).sum()):
-        found.append(f"Rows where {data.target.name} is only a bound, and is kept as one: {bounds:,}.")
+        found.append(f"In {bounds:,} of {len(data):,} rows, {data.target.name} is only a bound, and is kept as one.")
     counts = data.log().groupby("action")["row"].nunique()
     fates = _FATES | {"skipped": f"skipped for having no {data.target.name}"}
     if len(counts):
@@ -101,8 +98,10 @@ def size(target: Target, error: float) -> str:
     >>> size(Target("log10_visc"), 0.2), size(Target("rate", "ln g/m2"), 0.1), size(Target("Ln2O3"), 0.2)
     ('0.2 (a factor of 1.6)', '0.1 (11%)', '0.2')
     """
-    if target.transform == "none" and (stated := _STATED_LOGARITHM.search(target.title)) and error < MOST_DECADES:
-        return f"{error:.3g} ({size(Target('', transform='ln' if stated['ln'] else 'log10'), error)})"
+    stated = NAMED_LOGARITHM.search(target.title) if target.transform == "none" else None
+    # A plain "log" could be to either base, so it gets no factor.
+    if stated and (base := stated[1].lower()) != "log" and error < MOST_DECADES:
+        return f"{error:.3g} ({size(Target('', transform='ln' if base == 'ln' else 'log10'), error)})"
     if target.transform == "none":
         return f"{error:,.0f} {target.unit}".strip() if 1e3 <= error < 1e6 else f"{error:.3g} {target.unit}".strip()
     factor = float(target.natural(np.array(error)))
@@ -153,9 +152,9 @@ def _noise(study: Study, rmse: float) -> str:
 def _described(study: Study) -> str:
     name, weights = study.model.name, getattr(study.model.predictor.estimator, "weights_", None)
     if weights is None:
-        return f"{name} ({MEANINGS[name]})" if name in MEANINGS else name
+        return with_meaning(name)
     ranked = sorted(weights.items(), key=lambda item: -item[1])
-    return f"a blend ({name}) of " + ", ".join(f"{weight:.0%} {member}" for member, weight in ranked)
+    return "a blend of " + ", ".join(f"{weight:.0%} {with_meaning(member)}" for member, weight in ranked)
 
 
 def _mixture(fit: pd.Series) -> str:

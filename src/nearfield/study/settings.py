@@ -105,6 +105,11 @@ class Settings(BaseModel):
         return [self.target] if isinstance(self.target, str) else list(self.target or [])
 
     @property
+    def group_column(self) -> list[str]:
+        """The column that `group` names, if it names one."""
+        return [self.group] if self.group and self.group.casefold() != "none" else []
+
+    @property
     def single_target(self) -> str | None:
         """The target of a study that has no more than one."""
         if isinstance(self.target, list):

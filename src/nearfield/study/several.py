@@ -12,6 +12,7 @@ from nearfield.model.model import Model
 from nearfield.results import Result
 from nearfield.study.outcomes import OutcomeStudy
 from nearfield.study.result import Study
+from nearfield.study.sentences import size
 
 
 class TargetIndex(BaseModel):
@@ -64,11 +65,6 @@ def _overview(name: str, study: Study | OutcomeStudy) -> dict[str, Any]:
         "rows": len(study.data),
         "scale": {"none": "plain", "logit": "yes or no"}.get(target.transform, "log"),
     }
-    if target.transform == "logit":
-        error = f"{1 - scores['right']:.0%} called wrongly"
-    elif target.transform == "none":
-        error = f"{scores['mae']:.3g} {target.unit}".strip()
-    else:
-        error = f"a factor of {float(target.natural(np.array(scores['mae']))):.3g}"
+    error = f"{1 - scores['right']:.0%} called wrongly" if "right" in scores else size(target, scores["mae"])
     skill = {"R²": scores.get("r2", np.nan), "90% intervals held": scores.get("coverage", np.nan)}
     return row | {"typical error": error} | skill | {"usable": study.evidence.beats_constant}

@@ -5,18 +5,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from nearfield.errors import InputError
 from nearfield.notices import note, silenced, warn
+from nearfield.options import TableSource
 from nearfield.study.identity import is_headed_as_name
 from nearfield.tables import Table, read_table
+from nearfield.tables.cells import plain
 from nearfield.tables.headers import header_key, split_header
 from nearfield.tables.layout import TEMPERATURE_ALONE
-from nearfield.tables.limits import WORKBOOK_SUFFIXES
+from nearfield.tables.workbook import sheet_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +39,13 @@ class JoinedTable(Table):
         return super().error(message, row=row, column=column)
 
 
-def read_sheets(source: object, known: Callable[[str], bool]) -> dict[str, Table]:
-    """Return the tables on a workbook's visible sheets, or none if it is no workbook of several."""
-    if not isinstance(source, str | Path) or Path(source).suffix.lower() not in WORKBOOK_SUFFIXES:
-        return {}
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    tables = {}
-    # A file or a sheet that cannot be read has its message from the ordinary reading, if it turns out to be needed.
-    with silenced(), suppress(CalamineError, OSError), CalamineWorkbook.from_path(source) as book:
-        names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        for name in names if len(names) > 1 else []:
-            with suppress(InputError):
-                tables[name] = headed_by_sheet(read_table(source, sheet=name, known=known), name)
+def read_sheets(source: TableSource, known: Callable[[str], bool]) -> dict[str, Table]:
+    """Return the tables on a workbook's visible sheets, without their notices; or none if it has only one sheet."""
+    names, tables = sheet_names(source), {}
+    for name in names if len(names) > 1 else []:
+        # A sheet that cannot be read has its message from the ordinary reading, if it turns out to be needed.
+        with silenced(), suppress(InputError):
+            tables[name] = read_table(source, sheet=name, known=known)
     return tables
 
 
@@ -78,8 +73,8 @@ def joined(inputs: Table, results: Table) -> Table:
             remedy = f'Did you mean "{close[0]}"?' if close else "Add it there, or remove this row."
             cause = f'"{results.text(result_key)[row]}" is not a name in {inputs.name}. {remedy}'
             raise results.error(cause, row=row, column=result_key)
-    matched = inputs.take([positions[name] for name in names])
-    if unmeasured := [str(inputs.text(input_key)[row]) for name, row in positions.items() if name not in set(names)]:
+    matched, measured = inputs.take([positions[name] for name in names]), set(names)
+    if unmeasured := [str(inputs.text(input_key)[row]) for name, row in positions.items() if name not in measured]:
         listed = ", ".join(unmeasured[:10]) + (", ..." if len(unmeasured) > 10 else "")
         warn(f"{results.name} has no row for {len(unmeasured)} of the names in {inputs.name}: {listed}.")
     note(f'{results.name}: each "{result_key}" is looked up in "{input_key}" of {inputs.name}.')
@@ -96,8 +91,9 @@ def joined(inputs: Table, results: Table) -> Table:
 
 
 def _names(table: Table, column: str) -> list[str]:
-    """Letter case and spaces make no difference to a name. Nor does a hyphen, but between digits: 1-11 is not 11-1."""
-    return [re.sub(r"\s|(?<!\d)[_-]|[_-](?!\d)", "", text.casefold()) for text in table.text(column)]
+    """Letter case, spaces and leading zeros make no difference to a name. A hyphen does only between digits."""
+    overlooked = re.compile(r"\s|(?<!\d)[_-]|[_-](?!\d)|(?<![\d.])0+(?=\d)")
+    return [overlooked.sub("", plain(text).casefold()) for text in table.text(column)]
 
 
 def _name_columns(inputs: Table, results: Table) -> tuple[str, str]:

@@ -17,7 +17,7 @@ from nearfield.tables.table import quoted
 FEWEST_OF_EACH = 5
 # The log odds that stand for a measured yes or no: beyond any that a table could support.
 CERTAIN = 12.0
-_YES = "yes y ja oui true present detected positive formed crystallised crystallized fail failed + 1 1.0"
+_YES = "yes y ja oui sí true present detected positive formed fail failed + 1 1.0 crystalline crystallised crystallized"
 _NO = "no n nein non false absent negative none amorphous pass passed 0 0.0"
 _ANSWERS = dict.fromkeys(_YES.split(), 1) | dict.fromkeys([*_NO.split(), "not detected"], 0)
 # Each of these is a no beside its opposite, and may otherwise mean that no test was made.
@@ -50,8 +50,8 @@ def as_yes_no(question: Question) -> tuple[Question, Target] | None:
     if (rarer := int(answers.value_counts().min())) < FEWEST_OF_EACH:
         cause = f"has only {rarer} of its rarer outcome, and a probability needs {FEWEST_OF_EACH} of each."
         raise table.error(f"{cause} Add tests on the other side of the boundary.", column=column)
-    for name in ("log", "paper", "tune", "extrapolate", "noise", "limit"):
-        if getattr(settings, name):
+    for name in ("log", "paper", "tune", "extrapolate", "noise", "limit", "start_from"):
+        if getattr(settings, name) not in (None, False, "none"):
             raise InputError(f'"{column}" is yes or no, and `{name}` is for numbers. Leave it out.')
     unit = "probability of a fail" if texts.str.startswith("fail").any() else "probability"
     table = replace(table, cells=table.cells.assign(**{column: answers.to_numpy(float)}))

@@ -11,9 +11,10 @@ _QUALIFIED = re.compile(r"(.+?) [(\[]([^()\[\]]+)[)\]],? ?([^()\[\]]+)")
 _FOOTNOTE_MARK = re.compile(
     r"(?<=[)\]]) ?(?:[¹²³⁴⁵]+⁾?|\(?[a-f]\)|[a-f])$|(?<=\S) ?(?:[*†‡§]|⁽?[ᵃᵇᶜᵈᵉᶠᵍʰ],?⁾?)+(?=$| ?[(\[][^\d])"
 )
+TEMPERATURE_WORD = r"temp(?:[eé]ratur[ae]?)?"
 _SEPARATED = re.compile(r"(.+?)(?:, | / )(.+)")
 # A bare slash is mostly a ratio, as in Na/K. After a temperature or a time it gives the unit.
-_OVER_UNIT = re.compile(r"(t|temp\w*\.?|time)/(.+)", re.IGNORECASE)
+_OVER_UNIT = re.compile(rf"(t|{TEMPERATURE_WORD}\.?|time)/(.+)", re.IGNORECASE)
 _UNIT = re.compile(
     r"""[(\[].*[)\]] | [^\#]*[%°].* | [\w^*.· -]*[\w)]\ ?/\ ?\(?(?:[cdmμ]?m\^?[23]|[cmk]?[mgl]|s|d|h|mol|a|yr?|min)\b.*
     | .*\b(?:[cmμ]?m|s|g|kg|l|d)\^?-[123]\b.* | (?:log\w*\ )?(?:pa[ .·*]*s|poise)
@@ -22,7 +23,12 @@ _UNIT = re.compile(
     | (?:mole?|mass|weight|wt)\.?\ fraction""",
     re.VERBOSE | re.IGNORECASE,
 )
-NAMED_LOGARITHM = re.compile(r"(?<![a-z])(log ?10|log|lg|ln)(?![a-z])", re.IGNORECASE)
+# As in log10_visc, ln(PCT), logK and logViscosity, but not in "logging" or Ln2O3.
+NAMED_LOGARITHM = re.compile(
+    r"""(?<![a-z])(log[ _]?(?:10|₁₀)|(?:log|lg|ln(?![2₂]))
+    (?=[a-z]?(?![a-z]) | (?-i:(?<=[gn])[A-Z]) | arithm|visc|rate|eta|cond|res|kd|de))""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _UNCERTAINTY = re.compile(
     r"±|\+/?-|[12]? ?σ|r?s\.?d\.?|std|st(d|\.)?\.? ?dev\.?|err(or|\.)?|uncertainty|unc\.?|fehler|stabw"
     r"|s\.e\.(m\.)?|ci ?9\d ?%?|9\d ?% ?ci",
@@ -57,6 +63,15 @@ def without_footnote_mark(text: str) -> str:
     return _FOOTNOTE_MARK.sub("", tidy(text))
 
 
+def is_temperature_name(name: str) -> bool:
+    """Return whether a name, without its unit, is just a word for temperature. A small t is a time.
+
+    >>> [is_temperature_name(x) for x in ("T", "Temp.", "Température", "t", "Tg")]
+    [True, True, True, False, False]
+    """
+    return re.fullmatch(rf"(?-i:T)|{TEMPERATURE_WORD}\.?", name.strip(), re.IGNORECASE) is not None
+
+
 def is_unit(text: str) -> bool:
     """Return whether the text looks like a unit, without the cost of loading Pint."""
     return len(text) < 40 and _UNIT.fullmatch(plain(text)) is not None
@@ -76,6 +91,15 @@ def is_uncertainty(header: str) -> bool:
 def is_error_bar(header: str) -> bool:
     """Return whether the header is an uncertainty's, alone or after its quantity's name, as in "rate SD"."""
     return is_uncertainty(header) or is_uncertainty(re.split(r"[\s_]+", split_header(header)[0])[-1])
+
+
+def spaced(header: str) -> str:
+    """Return a header's words in lower case, however they were joined.
+
+    >>> spaced("DilutionFactor"), spaced("depth_mm")
+    ('dilution factor', 'depth mm')
+    """
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", header).lower()
 
 
 def header_key(header: str) -> str:

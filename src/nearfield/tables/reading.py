@@ -52,7 +52,7 @@ def read_table(
     for frame in (table.cells, table.typed):
         if frame is not None:
             frame.attrs = {AS_TYPED: list(frame.columns)}
-    _tell(table)
+    tell_edits(table)
     return replace(table, column_set=column_set)
 
 
@@ -115,7 +115,7 @@ def _without_raised_marks(table: Table) -> Table:
     return table
 
 
-def _tell(table: Table) -> None:
+def tell_edits(table: Table) -> None:
     """Rows that were left out and marks that were dropped need the user's eye. Conversions are only noted."""
     doubtful = [edit for edit in table.edits if edit.action == "left out" or (edit.row and edit.remedy)]
     for edit in sorted(doubtful, key=lambda edit: edit.row or 0)[:_TOLD_EDITS]:

@@ -118,10 +118,14 @@ class Table:
         found = self.find(name)
         if found is not None:
             return found
-        headers = {header_key(text): column for column in self.columns for text in (column, split_header(column)[0])}
-        close = get_close_matches(header_key(name), headers, n=1)
-        advice = f'Did you mean "{headers[close[0]]}"?' if close else f"The columns are {quoted(self.columns)}."
+        close = self.closest(name)
+        advice = f'Did you mean "{close}"?' if close else f"The columns are {quoted(self.columns)}."
         raise self.error(f'has no column "{name}". {advice}')
+
+    def closest(self, name: str) -> str | None:
+        """Return the column that a mistyped name may mean."""
+        headers = {header_key(text): column for column in self.columns for text in (column, split_header(column)[0])}
+        return next((headers[key] for key in get_close_matches(header_key(name), headers, n=1)), None)
 
     def numbers(self, column: str, *, absent_is_zero: bool = False) -> Numbers:
         """Return the column as numbers, or raise naming the first cell that is not one.
@@ -216,6 +220,11 @@ class Table:
 
 def _has_uncalculated(cells: list) -> bool:
     return any(cell is UNCALCULATED for cell in cells)
+
+
+def bound_words(censoring: np.ndarray) -> np.ndarray:
+    """Return where each true value lies from its number: "below", "above", or "" if that is no bound."""
+    return np.array(["below", "", "above"])[censoring + 1]
 
 
 def quoted(names: list[str]) -> str:

@@ -14,7 +14,7 @@ from nearfield.tables.cells import is_number
 from nearfield.tables.formatting import Formatting
 from nearfield.tables.headers import header_key
 from nearfield.tables.layout import SEARCHED_ROWS, Known, count_known, filled, is_transposed
-from nearfield.tables.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_file
+from nearfield.tables.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, WORKBOOK_SUFFIXES, check_file
 from nearfield.tables.places import column_letters, error_at
 from nearfield.tables.table import Table, quoted
 
@@ -47,6 +47,20 @@ def read_workbook(path: Path, sheet: str | None, known: Known) -> Table:
     table = build_table(f'{path}, sheet "{chosen}"' if len(sheets) > 1 else str(path), iter(grid), known)
     table = table if path.suffix.lower() in _FORMATS else _doubting_percentages(table)
     return replace(table, titles=[chosen, *table.titles])
+
+
+def sheet_names(source: object) -> list[str]:
+    """Return the names of a workbook's visible sheets, and none for anything that cannot be opened as one."""
+    if not isinstance(source, str | Path) or Path(source).suffix.lower() not in WORKBOOK_SUFFIXES:
+        return []
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        check_file(Path(source), MAX_WORKBOOK_BYTES)
+        with CalamineWorkbook.from_path(source) as book:
+            return [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    except (CalamineError, InputError, OSError):
+        return []
 
 
 def _named(path: Path, sheet: str, names: list[str]) -> str:

@@ -24,9 +24,11 @@ from nearfield.model.dataset import Action, Dataset
 from nearfield.model.reader import describe_column, text_codes
 from nearfield.model.target import Target
 from nearfield.models.features import Feature
-from nearfield.study.identity import simulation_mark
-from nearfield.study.response import Response
+from nearfield.notices import note
+from nearfield.study.identity import is_headed_as_source, label_column, simulation_mark
+from nearfield.study.response import Response, refuse_missing_code
 from nearfield.tables import Table
+from nearfield.tables.headers import TEMPERATURE_WORD
 from nearfield.validation.applicability import LEAST_MARGIN
 from nearfield.validation.neighbours import matching_rows
 
@@ -35,8 +37,9 @@ LEAST_EXTREME_EXCESS = 0.01
 # Where more of the rows stand out, the table is a compilation of many families, and the flags would point at no error.
 MOST_FLAGGED = 0.05
 _THERMAL_HISTORY = re.compile(r"cool|quench|heat.?treat|thermal.?history|^treatment$|^ccc$", re.IGNORECASE)
+_DENSITY = re.compile(r"(glass[ _])?(densit|dichte|rho|ρ)", re.IGNORECASE)
 _TEST_CONDITION = re.compile(
-    r"(?<![a-z])(time|duration|days?|hours?|age|temp|temperature|sa?/v)(?![a-z])", re.IGNORECASE
+    rf"(?<![a-z])(time|duration|days?|hours?|age|{TEMPERATURE_WORD}|sa?/v)(?![a-z])", re.IGNORECASE
 )
 
 
@@ -62,6 +65,8 @@ def survey_glasses(table: Table, settings: GlassSettings) -> Dataset:
 def _read_glasses(response: Response, settings: GlassSettings) -> Dataset:
     table = replace(response.table, column_set=settings.composition)
     reader, composition = _reader(table, settings)
+    if label_column(table, settings) is None and (names := _names_of_glasses(table, composition, settings)):
+        settings = settings.model_copy(update={"label": names})
     data = response.dataset(settings, reader, reader.rows_of(table, composition))
     data = _true_replicates(data, table, settings)
     if (total := np.median(composition.totals)) < 100 - ROUNDING_TOLERANCE:
@@ -72,9 +77,33 @@ def _read_glasses(response: Response, settings: GlassSettings) -> Dataset:
     return data
 
 
+def _names_of_glasses(table: Table, composition: Composition, settings: GlassSettings) -> str | None:
+    """Where each glass has several rows, its name repeats as a source's does. But it has one composition."""
+    glasses, taken = (
+        matching_rows(composition.fractions),
+        {*map(table.find, [settings.group or "", *settings.own_columns])},
+    )
+    for column in table.columns[:2]:
+        if column not in taken and not table.is_numeric(column) and not is_headed_as_source(column):
+            names = text_codes(table.text(column))
+            pairs = matching_rows(np.column_stack([glasses, names])).max() + 1
+            if names.min() >= 0 and 0.9 * pairs <= min(names.max(), glasses.max()) + 1:
+                return column
+    return None
+
+
 def _tests(table: Table, settings: GlassSettings) -> VhtTests:
-    density = DEFAULT_DENSITY if settings.density is None else settings.density
-    return read_vht(table, settings.depth or "", settings.days or 0.0, density)
+    refuse_missing_code(table, depth := table.column(settings.depth or ""), settings)
+    if settings.density is not None:
+        return read_vht(table, depth, settings.days or 0.0, settings.density)
+    note(f"The VHT rates assume a glass density of {DEFAULT_DENSITY} g/cm³. `density` gives another.")
+    tests = read_vht(table, depth, settings.days or 0.0)
+    passed_over = [
+        f'"{column}" is not used for the rates. To use it, name it with `density`.'
+        for column in table.columns
+        if _DENSITY.match(column) and table.is_numeric(column)
+    ]
+    return replace(tests, warnings=tests.warnings + passed_over)
 
 
 def _reader(table: Table, settings: GlassSettings) -> tuple[GlassReader, Composition]:
@@ -112,8 +141,8 @@ def _true_replicates(data: Dataset, table: Table, settings: GlassSettings) -> Da
 
 def _screen_tests(data: Dataset, table: Table, tests: VhtTests, settings: GlassSettings, action: Action) -> Dataset:
     changed = np.full(len(table), "", dtype=object)
-    for row, note in tests.notes:
-        changed[row] = note
+    for row, change in tests.notes:
+        changed[row] = change
     kept = np.isin(table.rows, data.rows)
     days, depth = tests.days[kept], tests.depth[kept]
     data = replace(data, warnings=data.warnings + tests.warnings).noting("changed", changed[kept])
@@ -125,8 +154,8 @@ def _screen_tests(data: Dataset, table: Table, tests: VhtTests, settings: GlassS
     if settings.slope_after is None:
         if len(series):
             data = data.warning(
-                f"Glasses tested for several durations: {series['series'].nunique()}. Each test counts at a constant "
-                "rate; `slope_after` uses each such glass's slope past the initial days instead."
+                f"For {series['series'].nunique()} of the glasses there are tests of several durations, and each test "
+                "counts by itself. `slope_after` uses such a glass's slope past the initial days instead."
             )
         return data.noting(action, reasons)
     slopes = depth_slopes(data.replicates, days, depth, data.censoring, settings.slope_after)
@@ -147,7 +176,8 @@ def _as_slopes(data: Dataset, rates: np.ndarray, initial_days: float) -> Dataset
     data = data.noting("changed", np.where(sloped & first, f"rate is the glass's slope past day {initial_days:g}", ""))
     if not sloped.all():
         data = data.warning(
-            f"Tests that keep their single-time rate, having no rising series past that day: {(~sloped).sum()}."
+            f"There is no rising series past day {initial_days:g} for {(~sloped).sum():,} of {len(sloped):,} tests, "
+            "so those keep their own rate."
         )
     return data.noting("dropped", np.where(sloped & ~first, "merged into the glass's slope", ""))
 

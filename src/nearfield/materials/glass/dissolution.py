@@ -10,7 +10,7 @@ from nearfield.errors import InputError
 from nearfield.materials.saved import load_model
 from nearfield.model.model import Model
 from nearfield.tables import convert, read_table, split_header
-from nearfield.tables.headers import NAMED_LOGARITHM
+from nearfield.tables.headers import NAMED_LOGARITHM, TEMPERATURE_WORD
 from nearfield.transport.barrier.file import Site, WasteGlass
 from nearfield.transport.barrier.ranges import STATED_LEVEL, BarrierInputs
 from nearfield.transport.clay_body import DAY
@@ -29,7 +29,7 @@ NO_REPOSITORY_RATE = (
 _DURABILITY_TEST = re.compile(r"vht|pct|vapou?r.?hydration|product.?consistency|c.?(1285|1663)", re.IGNORECASE)
 _RATE_IN_NAME = re.compile(r"(?<![a-z])([mµuk]?g)[ _/](c?m)\^?[2²][ _/·]?([a-z]+)\W*$", re.IGNORECASE)
 _PH = re.compile(r"(?<![A-Za-z])(pH|ph(?![a-z])|PH(?![A-Z]))")
-_TEMPERATURE = re.compile(r"(?:(?-i:T)|.*?temp[a-z]*)(?:[ _/,]+(?:deg|°)?([CK]))?", re.IGNORECASE)
+_TEMPERATURE = re.compile(rf"(?:(?-i:T)|.*?{TEMPERATURE_WORD}\.?)(?:[ _/,]+(?:deg|°)?([CK]))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from nearfield.curation.elimination import Elimination
 from nearfield.curation.outliers import MISFIT, gross_misfits
+from nearfield.decide.limits import Formula, Stated
 from nearfield.decide.proposals import Allowed
 from nearfield.decide.verdicts import Scatter
 from nearfield.errors import InputError
@@ -16,8 +17,9 @@ from nearfield.materials.glass.candidates import AUTO_MEMBERS, glass_candidates,
 from nearfield.materials.glass.dataset import load_glasses, survey_glasses
 from nearfield.materials.glass.knowledge.properties import BUILT_IN_NAMES
 from nearfield.materials.glass.lumping import counting_as_others
-from nearfield.materials.glass.oxides import component, mentions_component
+from nearfield.materials.glass.oxides import component, is_component, is_total, mentions_component
 from nearfield.materials.glass.parts import PARTS
+from nearfield.materials.glass.pct import limit_on_release
 from nearfield.materials.glass.proposals import propose_glasses
 from nearfield.materials.glass.questions import glass_questions, one_at_a_time
 from nearfield.materials.glass.reader import GlassReader, GlassSpace
@@ -39,7 +41,6 @@ from nearfield.study.settings import Settings
 from nearfield.tables import Table
 
 if TYPE_CHECKING:
-    from nearfield.decide.limits import Formula
     from nearfield.materials.limits_file import LimitsFile
     from nearfield.report.page import Section
 
@@ -51,8 +52,11 @@ class Glass(Material):
     def knows(self, header: str) -> bool:
         return mentions_component(header)
 
+    def is_part(self, header: str) -> bool:
+        return is_component(header) or is_total(header)
+
     def columns_needed(self, settings: GlassSettings) -> list[str]:
-        return [*settings.targets, *settings.own_columns]
+        return [*settings.targets, *settings.group_column, *settings.own_columns]
 
     def has_column(self, table: Table, name: str) -> bool:
         return super().has_column(table, name) or bool(wide_columns(table, name))
@@ -120,7 +124,10 @@ class Glass(Material):
     def counting_as_others(self, model: Model, names: Sequence[str]) -> Model:
         return counting_as_others(model, names)
 
-    def formula(self, text: str, unit: str, retention: Mapping[str, float]) -> "Formula":
+    def in_own_unit(self, model: Model, limit: Stated) -> Stated:
+        return limit_on_release(model, limit)
+
+    def formula(self, text: str, unit: str, retention: Mapping[str, float]) -> Formula:
         from nearfield.materials.glass.oxide_formula import read_oxide_formula
 
         return read_oxide_formula(text, unit, retention)

@@ -13,8 +13,11 @@ from nearfield.materials.glass.temperature import wide_columns
 from nearfield.materials.glass.temperature_series import from_one_column, from_wide_columns
 from nearfield.notices import note
 from nearfield.study.questions import Question, stacked, without
+from nearfield.study.response import refuse_missing_code
 from nearfield.study.settings import Settings
 from nearfield.tables import Numbers, Table
+from nearfield.tables.headers import spaced
+from nearfield.tables.table import bound_words
 
 VHT_RATE = "VHT rate"
 # Columns that would change a release if they were passed over.
@@ -63,10 +66,13 @@ def one_at_a_time(settings: GlassSettings) -> list[Settings]:
 def _releases(table: Table, settings: GlassSettings, raw: set[str]) -> list[Question]:
     for setting, pattern in _CORRECTIONS.items():
         for column in table.unused(raw) if getattr(settings, setting) is None else []:
-            if re.search(rf"(?<![a-z])({pattern})s?(?![a-z])", column, re.IGNORECASE) and table.is_numeric(column):
+            headed_so = re.search(rf"(?<![a-z])({pattern})s?(?![a-z])", spaced(column))
+            if headed_so and any(re.search(r"\d", text) for text in table.text(column)):
                 cause = f"would change the releases, and is not used. Name it with `{setting}`, or give that a number."
                 raise table.error(cause, column=column)
     leachates = [table.column(name) for name in settings.leachate or []]
+    for column in leachates:
+        refuse_missing_code(table, column, settings)
     table = table.take(np.any([~np.isnan(table.numbers(column).values) for column in leachates], axis=0))
     composition = read_composition(table, settings.basis, raw)
     ratio = METHOD_A_SURFACE_TO_VOLUME if settings.surface_to_volume is None else settings.surface_to_volume
@@ -78,19 +84,26 @@ def _releases(table: Table, settings: GlassSettings, raw: set[str]) -> list[Ques
     for column, blank in zip(leachates, settings.blanks, strict=True):
         release = normalised_release(table, composition, column, blank, dilution, ratio)
         replicates.setdefault(name := f"PCT {release.element}", []).append(release)
-        corrections = f"blank: {blank or 0}; dilution: {dilution}; S/V in 1/m: {ratio}"
+        corrections = f"blank: {blank or 0}; dilution: {_typed(dilution)}; S/V: {_typed(ratio, ' /m')}"
         note(f'{name} ({unit}) is computed from "{column}" ({corrections}).')
     questions = []
     for name, releases in replicates.items():
         header = f"{name} ({unit})"
         parts = [Numbers(x.per_square_metre if by_area else x.per_litre, x.censoring) for x in releases]
         changes = {"target": header, "log": settings.log is not False, "law": None, **NO_VHT, **NO_PCT}
+        # The saved model keeps S/V, if all tests shared one, to take a limit in the other unit.
+        ratios = np.unique(releases[0].surface_to_volume[~np.isnan(releases[0].per_litre)])
+        changes["surface_to_volume"] = float(ratios[0]) if len(ratios) == 1 else None
         derived = pd.concat([_both_units(table, name, release) for release in releases], ignore_index=True)
         own = stacked(without(table, raw), header, parts)
         questions.append(Question(name, own, settings.model_copy(update=changes), derived))
     return questions
 
 
+def _typed(setting: float | str, unit: str = "") -> str:
+    return setting if isinstance(setting, str) else f"{setting:g}{unit}"
+
+
 def _both_units(table: Table, name: str, release: Release) -> pd.DataFrame:
     columns = {"row": table.rows, f"{name} (g/L)": release.per_litre, f"{name} (g/m²)": release.per_square_metre}
-    return pd.DataFrame(columns).assign(bound=np.array(["below", "", "above"])[release.censoring + 1])
+    return pd.DataFrame(columns).assign(bound=bound_words(release.censoring))

@@ -1,5 +1,6 @@
 """What a glass study is asked to do."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -7,7 +8,6 @@ from pydantic import BeforeValidator, Field, model_validator
 from nearfield.materials.glass.vht import DEFAULT_DENSITY
 from nearfield.options import About, CompositionSet, GivenBasis
 from nearfield.study.settings import Names, Settings
-from nearfield.tables.cells import is_number
 
 HANFORD_VHT_LIMIT = 50.0
 NumberOrColumn = Annotated[float | str, Field(union_mode="left_to_right")]
@@ -15,10 +15,16 @@ NumberOrColumn = Annotated[float | str, Field(union_mode="left_to_right")]
 
 NO_VHT = dict.fromkeys(["depth", "days", "density", "slope_after"])
 NO_PCT = dict.fromkeys(["leachate", "blank", "dilution", "surface_to_volume", "release_unit"])
+_A_VALUE = re.compile(r"[-<]?[\d.,]+(e-?\d+)? ?\S*")
 
 
 def _as_texts(given: Any) -> list[str]:
     return [str(each) for each in (given if isinstance(given, list | tuple) else [given])]
+
+
+def _columns(given: list[Any]) -> list[str]:
+    """Return the names among settings that may each be a number instead, with or without its unit."""
+    return [name for name in given if isinstance(name, str) and not _A_VALUE.fullmatch(name)]
 
 
 class GlassSettings(Settings):
@@ -62,14 +68,11 @@ class GlassSettings(Settings):
     @property
     def raw_columns(self) -> list[str]:
         """The columns that a PCT release is computed from."""
-        named = [*(self.leachate or []), self.dilution, self.surface_to_volume]
-        named += [blank for blank in self.blank or [] if not is_number(blank)]
-        return [name for name in named if isinstance(name, str)]
+        return [*(self.leachate or []), *_columns([self.dilution, self.surface_to_volume, *(self.blank or [])])]
 
     @property
     def own_columns(self) -> list[str]:
-        vht = [name for name in (self.depth, self.days, self.density) if isinstance(name, str)]
-        return [*(self.conditions or []), *vht, *self.raw_columns]
+        return [*(self.conditions or []), *_columns([self.depth, self.days, self.density]), *self.raw_columns]
 
     @model_validator(mode="after")
     def _each_setting_is_used(self) -> Self:

@@ -1,22 +1,18 @@
 """The vapour hydration test: from the depth of the altered layer to an alteration rate."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nearfield.errors import InputError
-from nearfield.tables import Numbers, Table, convert, split_header
+from nearfield.materials.glass.raw_tests import RawSetting, in_unit, stated_unit
+from nearfield.tables import Table
 
 DEFAULT_DENSITY = 2.65
 RATE_UNIT = "g/m²/d"
-# In g/cm³. Outside this range, a density is in another unit.
-_GLASS_DENSITIES = (1.5, 10.0)
-_UNIT_IN_NAME = re.compile(
-    r"(?:^|[ _/])([µμumcn]m|microns?|h|hrs?|hours?|d|days?|weeks?|min|minutes|s|seconds|kg[_/]m3)$", re.IGNORECASE
-)
+_DAYS = RawSetting("days", "d", 1e-3, 1e5, "the test's duration, above 0 days")
+_DENSITY = RawSetting("density", "g/cm3", 1.5, 10.0, "a glass density in g/cm³, such as 2.65")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,53 +45,28 @@ def read_vht(table: Table, depth: str, days: str | float, density: str | float =
     see, so it becomes an upper bound at the smallest depth that the table does report.
     """
     depth = table.column(depth)
-    depths, censoring = _in_unit(table, depth, "µm")
+    depths, censoring = in_unit(table, depth, "µm")
     tested = ~np.isnan(depths)
     if (depths < 0).any():
         raise table.error("a depth cannot be negative. Correct it.", row=int((depths < 0).argmax()), column=depth)
     if not (depths > 0).any():
         raise table.error("has no depth above zero, so there is no rate to model.", column=depth)
-    durations = _setting(table, days, "d", (0.0, np.inf), tested, "the test's duration, above 0 days")
-    densities = _setting(table, density, "g/cm3", _GLASS_DENSITIES, tested, "a glass density in g/cm³, such as 2.65")
+    durations, densities = _DAYS.per_row(table, days, tested), _DENSITY.per_row(table, density, tested)
+
     zero, thinnest = depths == 0, depths[depths > 0].min()
     if (zero & (censoring > 0)).any():
         row = int((zero & (censoring > 0)).argmax())
         raise table.error('">0" says nothing about the rate. Give a depth or leave it empty.', row=row, column=depth)
     depths[zero], censoring[zero] = thinnest, -1
     notes = [(row, f"zero depth taken as <{thinnest:g} µm") for row in np.flatnonzero(zero).tolist()]
-    columns = {depth: "µm"} | ({table.column(days): "days"} if isinstance(days, str) else {})
-    warnings = [f'"{name}" states no unit, and is read as {unit}.' for name, unit in columns.items() if not _unit(name)]
+    units = {depth: "µm", table.find(str(days)): "days"}
+    warnings = [
+        f'"{column}" states no unit, and is read as {unit}.'
+        for column, unit in units.items()
+        if column and not stated_unit(column, unit)
+    ]
     rates = alteration_rate(depths, durations, densities)
     return VhtTests(depths, durations, densities, rates, censoring, notes, warnings)
-
-
-def _unit(column: str) -> str | None:
-    name, stated = split_header(column)
-    suffix = _UNIT_IN_NAME.search(name)
-    return stated or (suffix[1].lower().replace("_", "/") if suffix else None)
-
-
-def _in_unit(table: Table, column: str, unit: str) -> Numbers:
-    values, censoring = table.numbers(column)
-    try:
-        return Numbers(convert(values, _unit(column) or unit, unit), censoring)
-    except InputError as error:
-        raise table.error(str(error), column=column) from None
-
-
-def _setting(
-    table: Table, source: str | float, unit: str, limits: tuple[float, float], tested: np.ndarray, meaning: str
-) -> np.ndarray:
-    if not isinstance(source, str):
-        if not limits[0] < source < limits[1]:
-            raise InputError(f"{source:g} is not {meaning}.")
-        return np.full(len(table), float(source))
-    column = table.column(source)
-    values, censoring = _in_unit(table, column, unit)
-    faulty = tested & ~((values > limits[0]) & (values < limits[1]) & (censoring == 0))
-    if faulty.any():
-        raise table.error(f"must hold {meaning}.", row=int(faulty.argmax()), column=column)
-    return values
 
 
 def shorter_test_deeper(

@@ -8,10 +8,11 @@ from htmltools import TagChild, TagList, tags
 from shiny import Inputs, Session, reactive, render, ui
 
 from nearfield.api.check import check, likeliest_material
-from nearfield.api.corrections import corrected_workbook, read_cells, sheet_names, with_cell, with_unit
+from nearfield.api.corrections import corrected_workbook, read_cells, with_cell, with_unit
 from nearfield.errors import InputError
 from nearfield.materials.registry import MATERIALS
 from nearfield.options import options_of
+from nearfield.tables.workbook import sheet_names
 from nearfield.web.fields import field, typed_of
 from nearfield.web.parts import Query, address, asked, drop_zone, notice, options, table_view
 from nearfield.web.runs import form_options, start_run
