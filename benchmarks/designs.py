@@ -39,23 +39,7 @@ DRAWN = [
     (15, 45, "d", "linear"), (5, 20, "i", "quadratic"), (6, 36, "d", "quadratic"), (7, 35, "i", "quadratic"),
     (8, 50, "d", "quadratic"),
 ]  # fmt: skip
-OXIDES = [
-    "SiO2",
-    "B2O3",
-    "Na2O",
-    "Al2O3",
-    "CaO",
-    "Fe2O3",
-    "Li2O",
-    "ZrO2",
-    "K2O",
-    "MgO",
-    "ZnO",
-    "TiO2",
-    "P2O5",
-    "SnO2",
-    "V2O5",
-]
+OXIDES = [*REGIONS["low-activity, 12 oxides"], "P2O5", "SnO2", "V2O5"]
 SEEDS = 5
 # As in AlgDesign's optFederov.
 RESTARTS = 5

@@ -60,6 +60,13 @@ def test_glasses_add_up_within_their_bounds_and_spread_out(cli, glass_study, gla
         assert message in outcome.err
 
 
+def test_a_narrow_sum_and_a_fixed_oxide_are_kept_as_printed(glass_study):
+    bounds = {"Na2O + B2O3": 30, "ZrO2": 2.125, "Na2O / SiO2": (0.3, 0.302)}
+    _, boron, soda, silica, zirconia = nearfield.suggest(glass_study[0].model, 5, bounds=bounds)[OXIDES].to_numpy().T
+    assert soda + boron == pytest.approx(np.full(5, 30))
+    assert ((zirconia == 2.125) & (soda / silica >= 0.3) & (soda / silica <= 0.302)).all()
+
+
 def test_clay_finds_the_missing_caesium_at_low_density():
     rng = np.random.default_rng(0)
     species = rng.choice(["HTO", "Cs", "Cl", "Sr", "I"], 200)

@@ -80,8 +80,8 @@ def suggest(
     """
     if not 1 <= n <= MOST_EXPERIMENTS:
         raise InputError(f"`n` {n}: ask for 1 to {MOST_EXPERIMENTS} experiments.")
-    if bool(bounds) + (region is not None) + (candidates is not None) > 1:
-        raise InputError("`bounds`, `region` and `candidates` do not go together. Give one of them.")
+    if candidates is not None and (bounds or region is not None):
+        raise InputError("`candidates` do not go together with `bounds` or a `region`. Give one of them.")
     if candidates is None and sheet is not None:
         raise InputError("`sheet` belongs to the table `candidates`, and none is given. Leave it out.")
     criterion = make_criterion(load_model(model, target), min, max)
@@ -97,7 +97,7 @@ def suggest(
 
     rng = np.random.default_rng(seed)
     if region is not None:
-        table, basis = _in_region(loaded, evidence, region, rng), None
+        table, basis = _in_region(loaded, evidence, region, bounds or {}, rng), None
     elif candidates is None:
         table, basis = _proposals(loaded, evidence, bounds or {}, rng), None
     else:
@@ -136,8 +136,10 @@ def _proposals(model: Model, evidence: Evidence, bounds: Mapping[str, Allowed], 
     return table.take(np.flatnonzero(allowed)[:KEPT])
 
 
-def _in_region(model: Model, evidence: Evidence, region: TomlSource, rng: np.random.Generator) -> Table:
-    """Compositions that the region's limits allow, under conditions like those measured."""
+def _in_region(
+    model: Model, evidence: Evidence, region: TomlSource, bounds: Mapping[str, Allowed], rng: np.random.Generator
+) -> Table:
+    """Compositions that the region's limits allow, under conditions like those measured, or within `bounds`."""
     settings = read_toml(region, LimitsFile)
     settings.note_unused(region, JUDGING_KEYS)
     try:
@@ -149,5 +151,8 @@ def _in_region(model: Model, evidence: Evidence, region: TomlSource, rng: np.ran
         raise InputError(f"{file_name(region)}: none of {KEPT:,} glasses in the region meets its limits. Relax them.")
     space, measured = model.space, evidence.data.X
     free = [column for column in range(len(space.features)) if column not in space.columns("fraction")]
-    drawn = drawn.join(propose(Region.of(space, measured, {}), measured, free, len(drawn), rng), how="inner")
+    ranges = Region.of(space, measured, bounds)
+    if ranges.asked[space.columns("fraction")].any():
+        raise InputError(f"Beside a `region`, `bounds` are for conditions. Bound the oxides in {file_name(region)}.")
+    drawn = drawn.join(propose(ranges, measured, free, len(drawn), rng))
     return made_table(drawn, "Experiments drawn within the region")

@@ -11,6 +11,8 @@ TOLERANCE = 1e-10
 CORNERS = 24
 # Steps of the random walk, per dimension. With these, the moments of a simplex are right to within sampling error.
 STEPS = 10
+# Fewer mixtures than this do not stand for a region.
+FEW = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +126,22 @@ class Polytope:
                 clearance += np.outer(rates, lengths)
         return np.maximum(shares, 0)
 
+    def sample_near(self, mixtures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Return a mixture of the polytope for each of some others, which may lie outside it."""
+        low, high = self._box
+        for _ in range(20):
+            mixtures = np.clip(mixtures / np.maximum(mixtures.sum(axis=1, keepdims=True), 1e-300), low, high)
+        lacking = 1 - mixtures.sum(axis=1, keepdims=True)
+        room = np.where(lacking > 0, high - mixtures, mixtures - low)
+        mixtures = np.maximum(mixtures + lacking * room / np.maximum(room.sum(axis=1, keepdims=True), 1e-300), 0)
+        # One that a sum or a ratio rules out is replaced by a step towards it from inside.
+        holds = self.holds(mixtures)
+        inside = mixtures[holds] if holds.sum() >= FEW else self.sample(10 * FEW, rng)
+        starts = inside[rng.integers(len(inside), size=(~holds).sum())]
+        steps = mixtures[~holds] - starts
+        mixtures[~holds] = starts + (rng.random(len(steps)) * self.reach(starts, steps)[0])[:, None] * steps
+        return mixtures
+
     def reach(self, shares: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return how many times its direction each mixture can move, and the position of the wall that stops it."""
         rates = directions @ self._walls.T
@@ -155,19 +173,24 @@ class Polytope:
         return shares
 
     def rounded(self, shares: np.ndarray, steps: int) -> np.ndarray:
-        """Return mixtures in whole numbers of 1/`steps` that still hold, each moved inwards if need be, or left out."""
-        kept = []
+        """Return the mixtures that can be `snapped`."""
+        shares = self.snapped(shares, steps)
+        return shares[~np.isnan(shares[:, 0])]
+
+    def snapped(self, shares: np.ndarray, steps: int) -> np.ndarray:
+        """Return mixtures in whole numbers of 1/`steps` that still hold, each moved inwards if need be, or else NaN."""
+        found, rows = np.full(shares.shape, np.nan), np.arange(len(shares))
         for inwards in (0, 5, 20, 100):
             exact = (steps * shares + inwards * (self.middle - shares)).round(6)
             counts = np.floor(exact)
             ranks = np.argsort(np.argsort(counts - exact, axis=1), axis=1)
             counts += ranks < steps - counts.sum(axis=1, keepdims=True)
             holds = self.holds(counts / steps)
-            kept.append(counts[holds] / steps)
+            found[rows[holds]] = counts[holds] / steps
             if holds.all():
                 break
-            shares = shares[~holds]
-        return np.vstack(kept)
+            shares, rows = shares[~holds], rows[~holds]
+        return found
 
     @cached_property
     def _walls(self) -> np.ndarray:

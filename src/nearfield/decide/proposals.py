@@ -1,4 +1,4 @@
-"""Possible experiments: measured ones, blended and moved within bounds, and rounded as a laboratory would."""
+"""Possible experiments: measured ones, moved within bounds, and rounded as a laboratory would."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ def as_range(name: str, allowed: Allowed) -> tuple[float, float]:
         )
     except ValueError:
         low = high = np.nan
-    if not low <= high or low == np.inf or high == -np.inf:
+    if not (low <= high and np.isfinite([low, high]).any()):
         raise InputError(f'The bound on "{name}" is not a range. Give LOW:HIGH with the lower first, or one value.')
     return low, high
 
@@ -74,10 +74,9 @@ class Region:
         return cls(space, low, high, levels, asked)
 
     def holds(self, X: np.ndarray) -> np.ndarray:
-        """Only parts of a mixture can leave a measured range by rescaling. Other features are held if bounded."""
-        checked = self.asked | np.isin(np.arange(len(self.low)), self.space.columns("fraction"))
+        """Only the features that the user bounded are held."""
         shown = self.space.shown(X)
-        inside = (within(shown, self.low, self.high) & ~np.isnan(shown))[:, checked].all(axis=1)
+        inside = (within(shown, self.low, self.high) & ~np.isnan(shown))[:, self.asked].all(axis=1)
         return inside & np.all([np.isin(X[:, column], codes) for column, codes in self.levels.items()], axis=0)
 
 
@@ -89,9 +88,7 @@ def propose(
     Each starts from a measured row, so that features which go together still do, and then has one feature set anew.
     """
     space = region.space
-    X, other = measured[rng.integers(len(measured), size=(2, count))]
-    if parts := space.columns("fraction"):
-        X[:, parts] += rng.uniform(0, 0.5, (count, 1)) * (other - X)[:, parts]
+    X = measured[rng.integers(len(measured), size=count)]
     picked = rng.choice(free, count) if free else np.empty(0)
     for column in free:
         values = space.shown(X)[:, column]
@@ -101,8 +98,6 @@ def propose(
         if redrawn.any() and not np.isnan(region.low[column]):
             X[redrawn] = space.move(X[redrawn], column, _draw(region, measured, column, int(redrawn.sum()), rng))
     shown, known = space.shown(X), space.shown(measured)
-    if parts:
-        shown[:, parts] = _closed(shown[:, parts], region.low[parts], region.high[parts], known[0, parts].sum().round())
     table = {}
     for column in free:
         feature, values = space.features[column], shown[:, column]
@@ -110,10 +105,9 @@ def propose(
             table[feature.name] = np.array(feature.levels)[values.astype(int)]
         else:
             ends = region.low[column], region.high[column]
-            rounded = values if column in parts else np.clip(_rounded(values, known[:, column], feature.log), *ends)
+            rounded = np.clip(_rounded(values, known[:, column], feature.log), *ends)
             table[join_header(feature.name, space.shown_units[column])] = rounded
-    closed = within(shown[:, parts], region.low[parts], region.high[parts]).all(axis=1)
-    return pd.DataFrame(table, index=range(count))[closed]
+    return pd.DataFrame(table, index=range(count))
 
 
 def position_of(text: str, names: Sequence[str], what: str) -> int:
@@ -136,17 +130,6 @@ def _draw(region: Region, measured: np.ndarray, column: int, count: int, rng: np
         known = region.space.shown(measured)[:, column]
         return np.exp(rng.uniform(np.log(low or np.min(known[known > 0], initial=high)), np.log(high), count))
     return rng.uniform(low, high, count)
-
-
-def _closed(parts: np.ndarray, low: np.ndarray, high: np.ndarray, whole: float) -> np.ndarray:
-    """Return mixtures within their bounds where rescaling gets them there, in ten-thousandths that sum to `whole`."""
-    for _ in range(20):
-        parts = np.clip(parts * whole / np.maximum(parts.sum(axis=1, keepdims=True), 1e-300), low, high)
-    decimals = 4 - int(np.log10(whole))
-    parts = parts.round(decimals)
-    roomiest = np.minimum(parts - low, high - parts).argmax(axis=1)
-    parts[np.arange(len(parts)), roomiest] += whole - parts.sum(axis=1)
-    return parts.round(decimals)
 
 
 def _rounded(values: np.ndarray, known: np.ndarray, log: bool) -> np.ndarray:

@@ -25,7 +25,8 @@ from nearfield.validation.intervals import Claim
 MOST_LIMITS = 30
 USUAL_CONFIDENCE = 0.9
 STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-JUDGING_KEYS = ("limits", "bounds", "basis", "confidence", "claim", "count_as_others", "retention")
+FORM_KEYS = ("basis", "bounds", "limits", "confidence", "claim", "count_as_others")
+JUDGING_KEYS = (*FORM_KEYS, "retention")
 
 
 def _model_or_path(value: Any) -> Any:

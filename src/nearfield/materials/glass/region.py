@@ -73,8 +73,10 @@ class GlassRegion:
     def frame(self, glasses: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame((100 * glasses).round(self.decimals), columns=[f"{x} ({self.basis}%)" for x in self.oxides])
 
-    def draw(self, count: int, rng: np.random.Generator) -> pd.DataFrame:
-        return self.frame(self.polytope.rounded(self.polytope.sample(count, rng), self.steps))
+    def draw(self, count: int, rng: np.random.Generator, near: np.ndarray | None = None) -> pd.DataFrame:
+        """Return up to `count` glasses, spread evenly or each `near` one given. The index counts those tried."""
+        glasses = self.polytope.sample(count, rng) if near is None else self.polytope.sample_near(near, rng)
+        return self.frame(self.polytope.snapped(glasses, self.steps)).dropna()
 
 
 def read_region(settings: LimitsFile) -> GlassRegion:
@@ -92,20 +94,25 @@ def read_region(settings: LimitsFile) -> GlassRegion:
     for text, expression in expressions.items():
         if strangers := [oxide for oxide in expression.oxides if oxide not in oxides]:
             raise InputError(f'"{text}" names {strangers[0]}, which has no bound of its own. Give it one.')
-    ends = np.array([[settings.bounds[x].min or 0, _most(settings.bounds[x])] for x in single])
-    least, most = ends.sum(axis=0).round(8)
+    least, most = np.sum([[settings.bounds[x].min or 0, _most(settings.bounds[x])] for x in single], axis=0).round(8)
     if len(single) == len(oxides) and not least <= 100 <= most:
         raise InputError(
             f"no glass adds up, since the minima sum to {least:g} and the maxima to {most:g}. "
             "Bounds are in percent, and every component needs one."
         )
-    bounds = list(read_bounds(settings.bounds, settings.basis, oxides, by_mass=False))
-    polytope = Polytope(np.array([bound.row for bound in bounds]), [bound.name for bound in bounds])
-    if conflict := polytope.conflict():
-        raise InputError(f"no glass has all of: {'; '.join(conflict)}. Relax one of these.")
-    if len(polytope.corners) == 1:
+    region = region_of(oxides, settings.basis, settings.bounds)
+    if len(region.polytope.corners) == 1:
         raise InputError("allows one glass only. Widen some bounds.")
-    region = GlassRegion(oxides, settings.basis, polytope, _decimals(ends))
+    return region
+
+
+def region_of(oxides: list[str], basis: Basis, bounds: Mapping[str, MinMax]) -> GlassRegion:
+    """Return the glasses of these oxides within the bounds, if there are any that can be printed."""
+    each = list(read_bounds(bounds, basis, oxides, by_mass=False))
+    polytope = Polytope(np.array([bound.row for bound in each]), [bound.name for bound in each])
+    if conflict := polytope.conflict():
+        raise InputError(f"no glass has all of: {'; '.join(conflict)}. Widen one of these.")
+    region = GlassRegion(oxides, basis, polytope, _decimals([x for text, x in bounds.items() if "/" not in text]))
     if len(polytope.rounded(polytope.blends(40, np.random.default_rng(0)), region.steps)) < 10:
         raise InputError("leaves too little room to round a glass. Give a fixed sum or ratio a small range.")
     return region
@@ -115,8 +122,9 @@ def _most(allowed: MinMax) -> float:
     return 100 if allowed.max is None else allowed.max
 
 
-def _decimals(ends: np.ndarray) -> int:
+def _decimals(bounds: list[MinMax]) -> int:
     """Enough to print each bound as it was typed, and to cut the narrowest range into twenty steps."""
+    ends = np.array([[x.min or 0, _most(x)] for x in bounds])
     narrowest = np.min([width for width in np.ptp(ends, axis=1) if width > 0], initial=100)
     enough = (x for x in range(2, 6) if np.allclose(ends.round(x), ends, 0, 1e-9) and narrowest * 10**x >= 20)
     return next(enough, 6)
