@@ -29,6 +29,7 @@ from nearfield.notices import report_progress, silenced, stop_if_cancelled
 Outcome = TypeVar("Outcome")
 _Call = tuple[int, Callable[..., Any], tuple[Any, ...]]
 IDLE_SECONDS = 300
+MOST_JOBS = 1024
 # One for each fold of a default study.
 MOST_STARTED_EARLY = 5
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
@@ -55,6 +56,8 @@ def workers(jobs: int | None = None, scheduler: str | None = None, checkpoints: 
 
     Finished tasks are kept in the folder `checkpoints`, so that an interrupted run resumes.
     """
+    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
+        raise InputError(f"`jobs` is the number of worker processes, from 1 to {MOST_JOBS}.")
     count = 1 if scheduler else joblib.effective_n_jobs(jobs or -1)
     with ExitStack() as stack:
         if scheduler:

@@ -1,5 +1,6 @@
 """Predictions from a saved model."""
 
+from contextlib import AbstractContextManager
 from typing import Annotated
 
 import pandas as pd
@@ -9,12 +10,15 @@ from nearfield.materials.saved import ModelArgument, ModelSource, load_model, lo
 from nearfield.model.model import Model
 from nearfield.model.reader import Rows
 from nearfield.notices import command, note, warn
-from nearfield.options import About, CompositionSet, GivenBasis, Level, OutFile, Sheet, TableArgument, TableSource
+from nearfield.options import About, CompositionSet, GivenBasis, Jobs, Level, OutFile, Sheet, TableArgument, TableSource
 from nearfield.parallel import workers
 from nearfield.study.identity import is_headed_as_name
 from nearfield.tables import Table, read_table, split_header
 from nearfield.tables.answers import with_results
 from nearfield.tables.table import quoted
+
+# A worker takes a second to start, in which this process predicts about as many rows.
+MOST_ROWS_ALONE = 60_000
 
 OwnSource = Annotated[
     str | None, About("Predict for this source of the model's table. By default, for a new laboratory.", "NAME")
@@ -32,6 +36,7 @@ def predict(
     source: OwnSource = None,
     sheet: Sheet = None,
     out: OutFile = None,
+    jobs: Jobs = None,
 ) -> pd.DataFrame:
     """Return the table with `predicted`, `lower`, `upper`, `in_domain`, the closest measured row and `note` added.
 
@@ -47,7 +52,7 @@ def predict(
         for caution in loaded.cautions:
             shared = all(caution in other.cautions for other in models.values())
             warn(caution if shared else f"{name}: {caution}")
-        with workers(1):
+        with workers_for(given, jobs):
             predictions = loaded.predict(rows, level)
         if outside := int((~predictions["in_domain"]).sum()):
             domain = f"the domain of {name}" if name else "the model's domain"
@@ -56,6 +61,10 @@ def predict(
         answers.append(predictions.add_prefix(prefix))
     note_unused(given, used)
     return with_results(given, pd.concat(answers, axis=1), out, inputs=[table, model_path(model)])
+
+
+def workers_for(table: Table, jobs: int | None) -> AbstractContextManager[None]:
+    return workers(1 if jobs is None and len(table) <= MOST_ROWS_ALONE else jobs)
 
 
 def read_for_model(

@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 import pandas as pd
 
-from nearfield.api.predict import OwnSource, as_asked, note_unused, used_columns
+from nearfield.api.predict import OwnSource, as_asked, note_unused, used_columns, workers_for
 from nearfield.decide.criteria import Criterion, Judgement, Specification
 from nearfield.decide.limits import CLAIMS, check_claim
 from nearfield.decide.track_record import TrackRecord, effective_limits, track_record
@@ -20,7 +20,7 @@ from nearfield.materials.registry import find_material
 from nearfield.model.model import Model
 from nearfield.model.reader import Rows
 from nearfield.notices import command, note, warn
-from nearfield.options import About, CompositionSet, GivenBasis, OutFile, Sheet, TableArgument
+from nearfield.options import About, CompositionSet, GivenBasis, Jobs, OutFile, Sheet, TableArgument
 from nearfield.parallel import workers
 from nearfield.results import Result
 from nearfield.tables import Table, read_table
@@ -91,6 +91,7 @@ def qualify(
     composition: CompositionSet = None,
     sheet: Sheet = None,
     out: OutFile = None,
+    jobs: Jobs = None,
 ) -> Qualification:
     """Judge each row against one model's limits, or a file's: `pass`, `fail`, `uncertain` or `outside`.
 
@@ -112,7 +113,8 @@ def qualify(
     def scatter_of(loaded: Model, rows: Table, X: np.ndarray) -> Scatter:
         return find_material(loaded.domain).scatter(loaded, rows, X, basis, sd, relative_sd)
 
-    judgement = specification.judge(given, basis, scatter_of if sd is not None or relative_sd else None)
+    with workers_for(given, jobs):
+        judgement = specification.judge(given, basis, scatter_of if sd is not None or relative_sd else None)
     features = [criterion.read(given, basis) for criterion in specification.criteria]
     note_unused(
         given,

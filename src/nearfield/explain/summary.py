@@ -58,10 +58,14 @@ def method(found: Explanation) -> str:
             f"The values are sampled, with a standard error of {np.sqrt(np.mean(errors**2)):.2g} on average and "
             f"{errors.max():.2g} at most."
         )
+    target = found.model.target
+    base = f"{float(target.natural(np.array(shapley.base))):.4g} {target.unit}".strip()
+    if target.transform != "none":
+        base += f" ({shapley.base:.4g} as {target.transform.replace('logit', 'log odds')}, the scale of the values)"
     mixed = found.model.space.columns("fraction")
     mixture = " A part of the mixture counts against the parts that it displaces." if mixed else ""
     return (
         f"A Shapley (SHAP) value is one feature's share of the step from a reference to one row's prediction. "
-        f"They cover {rows}, and the reference is {shapley.base:.4g}, {reference}. {accuracy} They come from "
+        f"They cover {rows}, and the reference is {base}, {reference}. {accuracy} They come from "
         f"swapping features between rows, which makes some rows that cannot exist.{mixture}"
     )

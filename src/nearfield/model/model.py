@@ -13,7 +13,7 @@ from nearfield.model.predictor import Predictor
 from nearfield.model.reader import Reader, Rows, text_codes
 from nearfield.model.target import Target
 from nearfield.models.features import FeatureSpace
-from nearfield.notices import report_progress
+from nearfield.parallel import run_tasks
 from nearfield.tables.table import quoted
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.intervals import Claim, Uncertainty, central_interval
@@ -141,12 +141,11 @@ class Model:
 
     def predict(self, rows: Rows, level: float = 0.9) -> pd.DataFrame:
         """Return predictions in the target's own unit, with intervals for one new measurement."""
-        starts, batches = range(0, len(rows.X), ROWS_PER_BATCH), []
-        for start in starts:
-            batches.append(self._predict(rows.take(slice(start, start + ROWS_PER_BATCH)), level))
-            if len(starts) > 1:
-                report_progress("Predicting", len(batches), len(starts))
-        return pd.concat(batches, ignore_index=True)
+        if len(rows.X) <= ROWS_PER_BATCH:
+            return self._predict(rows, level)
+        starts = range(0, len(rows.X), ROWS_PER_BATCH)
+        batches = [(rows.take(slice(start, start + ROWS_PER_BATCH)), level) for start in starts]
+        return pd.concat(run_tasks(self._predict, batches, "Predicting"), ignore_index=True)
 
     def _predict(self, rows: Rows, level: float) -> pd.DataFrame:
         estimate = self.estimate(rows.X)

@@ -82,19 +82,19 @@ def validate(material: str, plan: Plan, settings: Settings) -> Study:
     data = plan.data.noting("flagged", np.where(misfits, MISFIT, ""), "Check it against your records.")
     rates = None if settings.limit is None else pass_fail(data, folds, held_out[best], settings.limit)
     study = Study(
-        settings,
-        plan,
-        data,
-        model,
-        evidence,
-        table,
-        kind,
-        folds,
-        fitted,
-        fold_predictors,
-        held_out,
-        bounds[best],
-        rates,
+        settings=settings,
+        plan=plan,
+        data=data,
+        model=model,
+        evidence=evidence,
+        scores=table,
+        kind=kind,
+        folds=folds,
+        fitted=fitted,
+        fold_predictors=fold_predictors,
+        held_out=held_out,
+        bounds=bounds[best],
+        pass_fail=rates,
     )
     return replace(study, sentences=sentences.summary(study), warnings=sentences.warnings(study))
 

@@ -1,10 +1,15 @@
 """Tables that spreadsheets open safely and `read_table` reads back."""
 
 import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
 import numpy as np
+import orjson
 import pandas as pd
 
 from nearfield.errors import InputError
@@ -47,19 +52,21 @@ def write_csv(frame: pd.DataFrame, destination: str | Path | TextIO) -> None:
     # DataFrame.to_csv takes several times as long, most of it in formatting floats.
     step = max(1, _BLOCK_CELLS // max(1, frame.shape[1]))
     for start in range(0, len(frame), step):
-        columns = [_format_column(column) for _, column in frame.iloc[start : start + step].items()]
-        destination.write("".join([(",".join(row) or '""') + "\n" for row in zip(*columns, strict=True)]))
+        pieces = _format_block(frame.iloc[start : start + step])
+        destination.write("".join([(",".join(row) or '""') + "\n" for row in zip(*pieces, strict=True)]))
 
 
 def format_numbers(values: np.ndarray) -> list[str]:
-    """Return the shortest text that reads back as each number, and "" for NaN.
+    """Return the shortest text that reads back as each number, and "" for NaN. A matrix gives a text for each row.
 
-    >>> format_numbers(np.array([0.1, np.nan, -np.inf, 2.5e-11]))
-    ['0.1', '', '-inf', '2.5e-11']
+    >>> format_numbers(np.array([0.1, np.nan, -np.inf, 2.5e-11])), format_numbers(np.array([[1, 2], [3, 4]]))
+    (['0.1', '', '-inf', '2.5e-11'], ['1,2', '3,4'])
     """
-    from pydantic_core import to_json
-
-    return to_json(values.tolist()).decode()[1:-1].replace("NaN", "").replace("Infinity", "inf").split(",")
+    # JSON has no infinity, so the largest number stands in for it.
+    finite = values.astype(float).clip(-sys.float_info.max, sys.float_info.max) if values.dtype.kind == "f" else values
+    text = orjson.dumps(np.ascontiguousarray(finite), option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    text = text.replace("null", "").replace(orjson.dumps(sys.float_info.max).decode(), "inf")
+    return text[1:-1].split(",") if values.ndim == 1 else text[2:-2].split("],[")
 
 
 def unguard(text: str) -> str:
@@ -79,12 +86,20 @@ def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
     return rounded
 
 
-def _format_column(column: pd.Series) -> list[str]:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
-        return format_numbers(column.to_numpy())
-    return [
-        "" if gap else _format_text(cell) for cell, gap in zip(column.tolist(), column.isna().tolist(), strict=True)
-    ]
+def _format_block(frame: pd.DataFrame) -> Iterator[list[str]]:
+    """Yield each row's text for one column after another, or for neighbouring columns of numbers at once."""
+    for kind, run in groupby((column for _, column in frame.items()), lambda column: str(column.dtype)):
+        columns = list(run)
+        if isinstance(columns[0].dtype, np.dtype) and np.dtype(kind).kind in "iuf":
+            yield format_numbers(np.column_stack(columns))
+        else:
+            yield from map(_format_cells, columns)
+
+
+def _format_cells(column: pd.Series) -> list[str]:
+    cells = column.astype(object).where(column.notna(), "").tolist()
+    repeated = cache(_format_text)
+    return [repeated(cell) if isinstance(cell, str) else _format_text(cell) for cell in cells]
 
 
 def _format_text(cell: object) -> str:
