@@ -172,6 +172,22 @@ def test_an_inventory_table_s_further_columns_are_accounted_for(tmp_path):
         barrier(file)
 
 
+def test_a_file_as_it_is_typed_gives_the_steady_release_through_a_ring():
+    selenium = {"DE": "1e-11 m2/s", "KD": 0, "Accessible porosity": "17%", "Solubility": "1e-8 mol/kg H2O"}
+    file = {
+        "Duration": "10,000 years",
+        "Ionic_Strength": "0.3 molal",
+        "Inventory": {"Se-80": "1 mol"},
+        "Buffer": {"inner_radius": "0.5 m", "outer_radius": "1 m", "height": "5 m", "dry-density": "1,600 kg/m3"},
+        "Outer": {"Flow": "1 L/yr", "Flow_Range": ["0.5 L/yr", "2 L/yr"]},
+        "Elements": {"Se": selenium},
+    }
+    resistance = np.log(2) / (2 * np.pi * 5 * 1e-11 * YEAR) + 1 / 1e-3
+    result = barrier(file, samples=0)
+    assert_allclose(result.peaks["peak (mol/yr)"], 1e-5 / resistance, rtol=1e-3)
+    assert list(result.parameters.uncertain) == ["outer flow"]
+
+
 def test_a_cell_s_De_and_Kd_are_sampled_together(tmp_path):
     simulated = simulate_cells()[1]
     source = simulated.settings["source"] | {"concentration_sd": "0.2 mmol/L"}
@@ -188,6 +204,7 @@ def test_a_cell_s_De_and_Kd_are_sampled_together(tmp_path):
         "Canister 7\n\nIsotope;Mass (g);origin\n129I;257,81;fission\ni127;63,452;fission\n",
         "nuclide,value,unit,half-life (yr)\nI 129,1.685,GBq,1.57e7\nI-127,500,mmol,\n",
         "nuclide,inventory\nI-129,2 mol\nI-127,63.452 g\n",
+        "nuclide,amount per tonne (mol),log10 amount (mol),amount (mol)\nI-129,5,0.3,2\nI-127,1,0,0.5\nTotal,6,,2.5\n",
         "nuclide,inventory_mol,activity (Bq/canister)\nI-129,2,1.69e9\nI-127,0.5,0\n",
     ],
 )

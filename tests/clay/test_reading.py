@@ -36,6 +36,8 @@ def test_the_papers_symbols_name_its_sixteen_inputs():
     [
         ("T (K)", 298.15, "temperature", 25),
         ("T/K", 298.15, "temperature", 25),
+        ("Temperature, T / K", 298.15, "temperature", 25),
+        ("I.S. (mol/kg H2O)", 0.5, "ionic strength", 0.5),
         ("Temp. (℃)", 25, "temperature", 25),
         ("Temperature, T (K)*", 298.15, "temperature", 25),
         ("I/mmol dm-3", 100, "ionic strength", 0.1),
@@ -157,3 +159,16 @@ def test_a_new_row_cannot_hide_its_filler_or_its_cation(caplog):
     assert ["divalent" in reason for reason in rows.outside[:2]] == [False, True]
     assert 'not used: "quartz (%)"' in caplog.text
     assert load(new.cells).reader.read(new).outside is None
+
+
+def test_an_isotope_names_the_species_unless_another_column_does():
+    alone = table({"Isotope": ["H-3", "Cl-36", "Cs-137"] * 4}, without=["species"])
+    beside = table({"Tracer": ["HTO", "Cl", "Cs"] * 4, "Isotope": [3, 36, 137] * 4}, without=["species"])
+    for frame in (alone, beside):
+        assert inputs(load(frame))["charge"].tolist() == [0, -1, 1] * 4
+
+
+@pytest.mark.parametrize("header", ["10^11 De (m2/s)", "De·10^11 (m2/s)"])
+def test_a_power_of_ten_may_lead_the_symbol(header):
+    data = load(table({header: np.geomspace(10, 1, 12)}, without=["De"]))
+    assert (data.target.unit, data.y[0]) == ("1e-11 m2/s", pytest.approx(1))

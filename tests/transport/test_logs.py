@@ -170,3 +170,47 @@ def test_filters_false_silences_the_warning_and_contradicts_a_filter():
     assert "No filters" not in " ".join(fit_cell(FILES / "dilution.csv", bare | {"filters": False}).warnings)
     with pytest.raises(InputError, match="a filter is described"):
         read_toml(IODIDE | {"filters": False}, Cell)
+
+
+def through_a_slab():
+    """Return uneven days, and the Bq that have crossed by each, from Crank's series for De = 5e-11 m²/s and α = 0.4."""
+    days, terms = np.array([0.5, 1, 1.5, 2, 3, 4, 5, 7, 9, 11, 14]), np.arange(1, 100)[:, None]
+    scaled = 5e-11 * days * 86400 / 0.01**2 / 0.4
+    series = ((-1.0) ** terms / terms**2 * np.exp(-(terms**2) * np.pi**2 * scaled)).sum(axis=0)
+    return days, 5e-4 * 0.01 * 1e9 * 0.4 * (scaled - 1 / 6 - 2 / np.pi**2 * series)
+
+
+SLAB_DAYS, CROSSED = through_a_slab()
+SAMPLED = np.diff(CROSSED, prepend=0)
+REPLACED = {
+    "species": "HTO",
+    "sample": {"thickness": "10 mm", "area": "5 cm2"},
+    "source": {"concentration": "1 kBq/mL"},
+    "receiver": {"volume": "1 L", "replaced": True},
+}
+
+
+@pytest.mark.parametrize(
+    ("columns", "change"),
+    [
+        ({"Total diffused activity (Bq)": CROSSED}, {}),
+        ({"Activity (Bq g-1)": SAMPLED / 1200}, {"water_density": "1.2 g/mL"}),
+        ({"Activity (Bq/L)": SAMPLED}, {"source": {"concentration": "800 Bq/g"}, "water_density": "1.25 g/mL"}),
+        ({"I (ppb)": SAMPLED}, {"source": {"concentration": "1000 ppm"}, "species": "I-"}),
+        ({"CPM": SAMPLED * 30}, {"Efficiency": "50%"}),
+    ],
+)
+def test_readings_by_weight_or_in_percent(columns, change):
+    fit = fit_cell(pd.DataFrame({"time (d)": SLAB_DAYS} | columns), REPLACED | change)
+    assert [fit.estimates["De"].value / 5e-11, fit.estimates["alpha"].value / 0.4] == pytest.approx([1, 1], rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("readings", "replaced", "message"),
+    [(CROSSED, True, "fit a running total"), (SAMPLED, False, "fit single samples")],
+)
+def test_a_running_total_and_single_samples_are_not_taken_for_each_other(readings, replaced, message):
+    noisy = readings * np.random.default_rng(0).normal(1, 0.02, len(readings))
+    cell = REPLACED | {"receiver": {"volume": "1 L", "replaced": replaced}}
+    with pytest.raises(InputError, match=message):
+        fit_cell(pd.DataFrame({"time (d)": SLAB_DAYS, "activity (Bq/L)": noisy}), cell)

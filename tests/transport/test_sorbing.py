@@ -111,6 +111,7 @@ def test_a_slice_may_be_placed_by_either_face(profile):
     [
         (sliced(UNEVEN), {"duration": None}, "Add duration"),
         *((by_face(edges, "far"), {}, r'far face.*"to \(mm\)"') for edges in (EVEN, EVEN + 0.2, UNEVEN, BY_HAND)),
+        (WEIGHED.drop(columns="dry mass (g)").assign(**{"mass (g)": 2 * np.diff(UNEVEN)}), {}, "include their water"),
         (by_face(EVEN, "far", thickness=True), {}, "running sum"),
         (by_face(EVEN, "near"), {}, r'near face.*"from \(mm\)"'),
         (by_face(EVEN, "near"), {"source": {"thin": True}}, "near face"),
@@ -168,7 +169,7 @@ def test_tables_that_contradict_each_other_are_a_misfit_drawn_as_quoted():
 def test_the_plan_suits_the_sorption():
     cell = SLAB | {"receiver": {}}
     assert plan_cell(cell, De=1e-10, Kd=0, samples=8).experiment == "through-diffusion"
-    plan = plan_cell(cell, De=1e-10, Kd=3, days=100, samples=8)
+    plan = plan_cell(cell, De="1e-6 cm2/s", Kd="3000 mL/g", days=100, samples=8)
     assert (plan.experiment, plan.duration) == ("in-diffusion", 100 * DAY)
     edges = np.append(0, plan.samples["thickness (mm)"].cumsum())
     expected = sliced(edges, Da=1e-10 / 4800.4, alpha=4800.4)["amount (mol/kg)"]

@@ -13,6 +13,7 @@ import tomli_w
 
 from nearfield.errors import InputError
 from nearfield.files import output_folder
+from nearfield.materials.clay.inputs import in_usual_unit
 from nearfield.materials.clay.species import find_species
 from nearfield.notices import command, note, warn
 from nearfield.options import About, Level, OutFile, OutFolder, TableSource, TomlSource
@@ -94,11 +95,12 @@ def fit_cells(
 def plan_cell(
     cell: CellFile,
     De: Annotated[
-        float | None, About("The expected De, in m²/s. By default, the physics model's.", spellings=("--De", "--de"))
+        float | str | None,
+        About("The expected De, in m²/s. By default, the physics model's.", spellings=("--De", "--de")),
     ] = None,
     alpha: Annotated[float | None, About("The expected capacity factor, unless `Kd` is given.")] = None,
     *,
-    Kd: Annotated[float | None, About("The expected Kd, in m³/kg.", spellings=("--Kd", "--kd"))] = None,
+    Kd: Annotated[float | str | None, About("The expected Kd, in m³/kg.", spellings=("--Kd", "--kd"))] = None,
     days: Annotated[float, About("The longest that the cell can run.", "N")] = 365,
     samples: Annotated[int, About("How many samples or slices to take.", "N")] = 20,
     noise: Annotated[float, About("The relative error of each sample.")] = 0.03,
@@ -106,6 +108,8 @@ def plan_cell(
 ) -> CellPlan:
     """Return which experiment suits a tracer, how long to run it, and when to sample or how to slice it."""
     described = read_toml(cell, Cell)
+    De = None if De is None else in_usual_unit(De, "m2/s", "`De`")
+    Kd = None if Kd is None else in_usual_unit(Kd, "m3/kg", "`Kd`")
     if (alpha is None) == (Kd is None):
         raise InputError("Give either `Kd` or `alpha`. For a tracer that does not sorb, `Kd=0`.")
     if De is None or alpha is None:

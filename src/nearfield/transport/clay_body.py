@@ -1,12 +1,13 @@
 """What a cell's sample and a repository's buffer share: a slab or ring of saturated clay."""
 
 import math
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from nearfield.tables import Quantity
+from nearfield.transport.amounts import per_volume
 from nearfield.transport.solver import Layer, Stack
 
 DAY = 86400.0
@@ -20,7 +21,8 @@ Volume = Annotated[float, Quantity("m^3"), Field(gt=0)]
 Duration = Annotated[float, Quantity("s"), Field(gt=0)]
 Density = Annotated[float, Quantity("kg/m^3"), Field(gt=100, lt=6000)]
 Diffusivity = Annotated[float, Quantity("m^2/s"), Field(ge=1e-20, le=1e-6)]
-Porosity = Annotated[float, Field(gt=0, le=1)]
+Porosity = Annotated[float, Quantity(""), Field(gt=0, le=1)]
+IonicStrength = Annotated[float, Quantity("mol/L"), Field(ge=0), BeforeValidator(lambda text: per_volume(str(text)))]
 
 
 class FileSection(BaseModel):
@@ -37,7 +39,7 @@ class Surroundings(FileSection):
     clay: str | None = None
     temperature: Annotated[float, Quantity("K"), Field(gt=250, lt=600)] | None = None
     pH: Annotated[float, Field(ge=0, le=14)] | None = None
-    ionic_strength: Annotated[float, Quantity("mol/L"), Field(ge=0)] | None = None
+    ionic_strength: IonicStrength | None = None
 
 
 class Body(FileSection):
@@ -53,6 +55,11 @@ class Body(FileSection):
     dry_density: Density | None = None
     grain_density: Density | None = None
     accessible_porosity: Porosity | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _geometry_of_a_ring(cls, given: Any) -> Any:
+        return {"geometry": "radial"} | given if isinstance(given, dict) and "inner_radius" in given else given
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

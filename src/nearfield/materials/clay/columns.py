@@ -5,6 +5,7 @@ import numpy as np
 from nearfield.errors import InputError
 from nearfield.materials.clay.inputs import DA, DE, Input, read_header
 from nearfield.tables import Numbers, Table, convert
+from nearfield.transport.amounts import per_volume
 
 
 def find_columns(table: Table) -> dict[str, list[str]]:
@@ -19,6 +20,8 @@ def find_columns(table: Table) -> dict[str, list[str]]:
 def only_column(table: Table, name: str) -> str | None:
     """Return the one header of a quantity. Of several, its own name beats a looser one: "species" beats "element"."""
     headers = find_columns(table).get(name, [])
+    # Beside an element or a tracer, this one may hold no more than a mass number.
+    headers = [header for header in headers if header.casefold() != "isotope"] or headers
     exact = [header for header in headers if header.casefold() == name.casefold()]
     if len(headers) > 1 and (len(exact) != 1 or table.is_numeric(exact[0])):
         raise table.error(f'"{headers[0]}" and "{headers[1]}" both give {name}. Rename or remove one of them.')
@@ -29,7 +32,7 @@ def column_unit(column: str, entry: Input) -> str:
     """Return the unit in a header, or else the assumed one."""
     unit = read_header(column).unit
     # Molality and molarity differ by a few percent in these waters.
-    molal = entry.unit == "mol/L" and unit in ("m", "mol/kg", "mol/kgw")
+    molal = entry.unit == "mol/L" and unit is not None and (unit == "m" or per_volume(unit) == "mol/L")
     return entry.unit if unit in (None, "-") or molal else str(unit)
 
 

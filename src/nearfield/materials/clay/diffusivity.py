@@ -10,13 +10,12 @@ from typing import Annotated, Any
 import numpy as np
 
 from nearfield.errors import InputError
-from nearfield.files import output_folder
+from nearfield.files import RESULTS, output_folder
 from nearfield.materials.clay.diffusivities import Diffusivities
 from nearfield.materials.clay.estimate import Diffusivity, checked, described_species, estimate_diffusivity
-from nearfield.materials.clay.inputs import INPUTS
+from nearfield.materials.clay.inputs import INPUTS, in_usual_unit
 from nearfield.notices import command, warn
 from nearfield.options import About, Level, OutFolder
-from nearfield.tables import quantity
 
 MOST_CASES = 5000
 # A range without a step is cut into this many values.
@@ -80,7 +79,7 @@ def diffusivity(
 
         with output_folder(out) as folder:
             write_page(diffusivity_page(several), folder)
-            (folder / "results.json").write_text(several.to_json(), encoding="utf-8")
+            (folder / RESULTS).write_text(several.to_json(), encoding="utf-8")
     return several if len(estimates) > 1 else estimates[0]
 
 
@@ -89,14 +88,7 @@ def _listed(given: Any) -> list[Any]:
 
 
 def _number(name: str, given: float | str) -> float:
-    """Return a plain number as it is, and one with a unit in the usual unit."""
-    try:
-        return float(given)
-    except ValueError:
-        try:
-            return quantity(given, INPUTS[name].unit)
-        except InputError as error:
-            raise InputError(f"`{name.replace(' ', '_')}`: {error}") from None
+    return in_usual_unit(given, INPUTS[name].unit, f"`{name.replace(' ', '_')}`")
 
 
 def _span(name: str, given: Values | None) -> list[Any]:

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from nearfield.errors import InputError
-from nearfield.tables import convert
+from nearfield.tables import convert, quantity
 from nearfield.tables.headers import header_key, split_header
 
 
@@ -47,7 +47,7 @@ _DENSITY = {"g/cm³": 1000.0}
 _DIFFUSIVITY = {"cm²/s": 1e-4, "1e-9 m²/s": 1e-9}
 _PERCENT = {"%": 0.01}
 _INPUTS = [
-    Input("ionic strength", "mol/L", 0, 7, "I IS ionic_str salinity", {"mmol/L": 1e-3}, log=True),
+    Input("ionic strength", "mol/L", 0, 7, "I IS I.S ionic_str salinity", {"mmol/L": 1e-3}, log=True),
     Input("temperature", "°C", 0, 150, "T temp"),
     Input("pH", "", 0, 14.5, "pH_value porewater_pH"),
     Input(
@@ -55,7 +55,10 @@ _INPUTS = [
         "m montmorillonite_content montmorillonite_fraction smectite smectite_content smectite_fraction mnt", _PERCENT,
     ),
     Input("external surface area", "m²/g", 0.5, 900, "Aext external_area surface_area BET_area", {"m²/kg": 1e-3}),
-    Input("dry density", "kg/m³", 100, 2400, "ρd ρdry rho_d density compacted_dry_density bulk_dry_density", _DENSITY),
+    Input(
+        "dry density", "kg/m³", 100, 2400,
+        "ρd ρdry ρbd rho_d rho_dry density compacted_dry_density bulk_dry_density dry_bulk_density", _DENSITY,
+    ),
     Input("grain density", "kg/m³", 2000, 3300, "ρs rho_s particle_density solid_density", _DENSITY),
     Input("porosity", "", 0.02, 0.98, "ε φ εtot εt eps epsilon eps_tot epsilon_tot total_porosity", _PERCENT),
     Input("stacking number", "", 1, 1000, "nc montmorillonite_stacking_number"),
@@ -112,7 +115,7 @@ FILLED_BY = {
     "exchangeable cation": ["exchangeable charge"],
 }
 _NAME_SPELLINGS = {
-    "species": "tracer ion nuclide radionuclide element diffusant solute diffusing_species",
+    "species": "tracer radiotracer isotope ion nuclide radionuclide element diffusant solute diffusing_species",
     "clay": "bentonite clay_name clay_type bentonite_type solid solid_phase material",
     "exchangeable cation": "interlayer_cation exchange_cation",
 }
@@ -120,7 +123,18 @@ _LONGEST_HEADER = 60
 _DEGREES = re.compile(r"(°|deg ?)?[ck]|℃", re.IGNORECASE)
 _LOGARITHM = re.compile(r"(log10|log₁₀|log|lg|ln)[ _]*(?:\((.+?)\)|(?=[^(]))(.*)", re.IGNORECASE)
 # Authors write both De × 10¹¹ and De × 10⁻¹¹ over values in 1e-11 m²/s.
-_SCALED = re.compile(r"(.+?) ?[×x*] ?(?:10\^?|1[eE])[+−–-]?(\d\d?)")
+_POWER = r"(?:10\^?|1[eE])[+−–-]?(?P<power>\d\d?)"
+_SCALED = [re.compile(rf"(?P<name>.+?) ?[×x*·] ?{_POWER}"), re.compile(rf"{_POWER} ?[×x*·]? ?(?P<name>D.*)")]
+
+
+def in_usual_unit(given: float | str, unit: str, name: str) -> float:
+    """Return an argument in `unit`, which a plain number is in already. An error starts with its `name`."""
+    with suppress(ValueError):
+        return float(given)
+    try:
+        return quantity(given, unit)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -145,14 +159,16 @@ def read_header(text: str) -> InputHeader:
         text = (logarithm[2] or "") + logarithm[3]
     bare, unit = split_header(text)
     bare = unicodedata.normalize("NFKC", bare).rstrip(".")
-    if (scaled := _SCALED.fullmatch(bare)) and _name(scaled[1]) in (DE.name, DA.name, "Dw"):
-        bare, unit = scaled[1], f"1e-{scaled[2]} {unit or DE.unit}"
+    for pattern in _SCALED:
+        if (scaled := pattern.fullmatch(bare)) and _name(scaled["name"]) in (DE.name, DA.name, "Dw"):
+            bare, unit = scaled["name"], f"1e-{scaled['power']} {unit or DE.unit}"
     # With the unit of a temperature, a small t is no time.
     name = "temperature" if bare == "t" and _DEGREES.fullmatch(unit or "") else _name(bare)
     if name is None and unit is None:
         name, unit = _with_unbracketed_unit(bare)
-    # In "dry density (ρd)" the brackets hold a symbol, and no unit.
-    return InputHeader(name, None if name and _NAMES.get(_key(unit or "")) == name else unit, base)
+    # In "dry density (ρd)" and "dry density, ρd / kg m-3", what follows the name starts with its symbol.
+    symbol, _, rest = (unit or "").partition(" / ")
+    return InputHeader(name, (rest or None) if name and _NAMES.get(_key(symbol)) == name else unit, base)
 
 
 def _name(text: str) -> str | None:

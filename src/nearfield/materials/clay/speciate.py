@@ -6,10 +6,10 @@ from typing import Annotated
 
 from nearfield.errors import InputError
 from nearfield.files import output_folder
+from nearfield.materials.clay.inputs import in_usual_unit
 from nearfield.materials.clay.speciation import Speciation, speciate_solution
 from nearfield.notices import command, warn
 from nearfield.options import About, OutFolder
-from nearfield.tables import quantity
 
 _ANIONS = {"CL": "Cl", "NO3": "N(5)", "HCO3": "C(4)", "CO3": "C(4)", "SO4": "S(6)"}
 _SALT = re.compile(rf"(Li|Na|K|Cs|Mg|Ca|Sr|Ba)(2?)\(?({'|'.join(_ANIONS)})\)?(2?)", re.IGNORECASE)
@@ -41,7 +41,7 @@ def speciate(
     molar: dict[str, float] = {}
     for name, total in totals.items():
         for component, count in _components(name).items():
-            molar[component] = molar.get(component, 0.0) + count * _molarity(name, total)
+            molar[component] = molar.get(component, 0.0) + count * in_usual_unit(total, "mol/L", name)
     if not molar:
         raise InputError("Give the total concentration of at least one element.")
     speciation = speciate_solution(molar, pH)
@@ -60,13 +60,3 @@ def _components(name: str) -> dict[str, int]:
     if salt := _SALT.fullmatch(name):
         return {salt[1].title(): int(salt[2] or 1), _ANIONS[salt[3].upper()]: int(salt[4] or 1)}
     return {name: 1}
-
-
-def _molarity(name: str, total: str | float) -> float:
-    try:
-        return float(total)
-    except ValueError:
-        try:
-            return quantity(total, "mol/L")
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None

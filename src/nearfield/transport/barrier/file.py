@@ -1,7 +1,6 @@
 """The barrier file, for one nuclide or for a whole inventory."""
 
 import math
-import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -17,16 +16,9 @@ Fraction = Annotated[float, Quantity(""), Field(ge=0, le=1)]
 Water = Annotated[float, Quantity("m^3"), Field(ge=0)]
 Acceptable = Literal["other species", "other conditions", "outside domain"]
 Accepted = Annotated[list[Acceptable], BeforeValidator(lambda words: [words] if isinstance(words, str) else words)]
-
-
-def _per_litre(solubility: object) -> str | None:
-    """Geochemical codes give a solubility per kilogram of water, which is taken as a litre."""
-    if str(solubility).casefold() in ("unlimited", "none"):
-        return None
-    return re.sub(r"(?i)/ ?kg ?(w|water|H2O)?$", "/L", str(solubility))
-
-
-Solubility = Annotated[Concentration | None, BeforeValidator(_per_litre)]
+Solubility = Annotated[
+    Concentration | None, BeforeValidator(lambda text: None if str(text).casefold() in ("unlimited", "none") else text)
+]
 
 
 class Buffer(Body, Ranged):
@@ -41,6 +33,11 @@ class Outer(Ranged):
 
     boundary: Literal["zero", "flow"]
     flow: Annotated[float, Quantity("m^3/s"), Field(gt=0)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _boundary_of_a_flow(cls, given: Any) -> Any:
+        return {"boundary": "flow"} | given if isinstance(given, dict) and "flow" in given else given
 
     @model_validator(mode="after")
     def _flow_given(self) -> Self:

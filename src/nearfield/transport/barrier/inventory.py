@@ -11,6 +11,7 @@ from scipy.constants import Avogadro
 from nearfield.errors import InputError
 from nearfield.notices import note, warn
 from nearfield.tables import Table, quantity, read_table, split_header
+from nearfield.tables.summaries import names_statistic
 from nearfield.transport.barrier.ranges import RANGE, check_range, pair
 from nearfield.transport.intervals import Interval
 from nearfield.transport.nuclides import Nuclide, find_nuclide
@@ -19,13 +20,13 @@ from nearfield.transport.nuclides import Nuclide, find_nuclide
 AGREEMENT = 0.15
 _NUCLIDE_HEADERS = re.compile(r"(radio)?(nuclide|isotope)s?( name)?", re.IGNORECASE)
 _ENDS = {"lower": r"\b(lower|low|min|minimum|p0?5)\b", "upper": r"\b(upper|high|max|maximum|p95)\b"}
-_NO_AMOUNT = re.compile(r"\b(sd|error|uncertainty|sigma|molar|atomic|specific)\b", re.IGNORECASE)
+_NO_AMOUNT = re.compile(r"\b(sd|error|uncertainty|sigma|molar|atomic|specific|per|log|log10|lg|ln)\b", re.IGNORECASE)
 # Columns that would change the release, and where the barrier file takes each.
 _IN_THE_FILE = {
     r"half.?li[fv]e|t ?(1/2|½)": "Half-lives are those of ICRP Publication 107, unless [half_lives] replaces them.",
     r"\birf\b|instant": "Give that as instant_release under [elements.X].",
 }
-_PER_PACKAGE = re.compile(r"\s*(/|per )\s*(canister|package|container)\b", re.IGNORECASE)
+_PER_PACKAGE = re.compile(r"\s*(/|per )\s*(waste )?(canister|package|container|cask|drum)\b", re.IGNORECASE)
 
 
 def read_by_nuclide(section: str, given: dict[str, Any], read: Callable[[Any, Nuclide], float]) -> dict[str, Interval]:
@@ -84,7 +85,7 @@ def _moles(text: str, nuclide: Nuclide, half_life: float) -> float:
         if value and not in_a_mole:
             raise InputError(f"{nuclide.name} is stable, so it has no activity. Give it in mol or g.")
         return value and value / in_a_mole
-    raise InputError(f'"{text}" is not an amount. Write it like "2 mol", "5 GBq" or "20 g".')
+    raise InputError(f'"{text}" is not an amount. Write it like "2 mol", "5 GBq" or "20 g", with no comma.')
 
 
 def _read_rows(table: Table, moles: Callable[[str, Nuclide], float]) -> dict[str, Interval]:
@@ -92,6 +93,9 @@ def _read_rows(table: Table, moles: Callable[[str, Nuclide], float]) -> dict[str
     amounts, found = _amount_columns(table, names), {}
     for row, name in enumerate(table.text(names)):
         column = names
+        if names_statistic(name):
+            note(f'{table.name}: the row "{name}" is not used.', file=table.name)
+            continue
         try:
             nuclide, values = find_nuclide(str(name)), dict[str, float]()
             if nuclide.name in found:
@@ -130,7 +134,7 @@ def _amount_columns(table: Table, names: str) -> dict[str, tuple[str, list[str]]
                 warn(f'{table.name}: each bound in "{column}" is taken as its value.', file=table.name, column=column)
         elif units and not unit:  # A table keeps its column of units only where they are of several kinds.
             texts = [text and f"{text} {each}" for text, each in zip(texts, table.text(units), strict=True)]
-        if any(map(_is_amount, texts)) and not _NO_AMOUNT.search(bare):
+        if any(map(_is_amount, texts)) and not _NO_AMOUNT.search(_PER_PACKAGE.sub("", bare.replace("_", " "))):
             amounts[column] = (role, texts)
             # Two in one unit are other times or other wastes, however well they agree.
             if unit and (first := by_unit.setdefault((role, unit), column)) != column:
@@ -142,7 +146,7 @@ def _amount_columns(table: Table, names: str) -> dict[str, tuple[str, list[str]]
     if not amounts:
         raise table.error(
             'has no column of amounts. Head one with its unit, as in "amount (mol)" or "activity (Bq)". '
-            "Amounts are for the whole canister, and not per tonne or per litre."
+            "Amounts are for the whole canister, and neither logarithms nor per tonne or per litre."
         )
     _list_unused(table, unused)
     return amounts

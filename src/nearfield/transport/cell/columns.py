@@ -63,6 +63,11 @@ class Columns:
         """Whether a header says that the table is of out-diffusion."""
         return any(self.header(role).out for role in self.headers)
 
+    @property
+    def per_something(self) -> bool:
+        """Whether the measurement is per volume or mass, as Bq/g, Bq g-1 and ppm are, and not of a whole sample."""
+        return bool(re.search("/|-1|⁻¹|pp[mb]| per ", self.header(str(self.kind)).unit))
+
     def keep(self, rows: np.ndarray) -> None:
         self.table = self.table.take(rows)
 
@@ -183,7 +188,7 @@ class Columns:
             label, stated = label_and_unit(column)
             for name, unit in [(label, stated)] if stated else bare_units(label):
                 is_tracer = re.fullmatch(r"\[?\d{0,3}-?([A-Z][a-z]?\d*){1,4}[-+\d() IV]*\]?", name)
-                if is_tracer and re.match(r"\w*(mol|Bq|g|M\b)", COUNTER_UNIT.sub("Bq", unit)):
+                if is_tracer and re.match(r"\w*(mol|Bq|g|M\b)|pp[mb]", COUNTER_UNIT.sub("Bq", unit)):
                     tracers.setdefault(column, CellHeader("concentration", unit))
         if len(tracers) == 1:
             self._found |= tracers

@@ -33,7 +33,7 @@ class Sample(Body):
 
     thickness_sd: Annotated[float, Quantity("m"), Field(ge=0)] = 0.0
     dry_density_sd: Annotated[float, Quantity("kg/m^3"), Field(ge=0)] = 0.0
-    accessible_porosity_sd: Annotated[float, Field(ge=0)] = 0.0
+    accessible_porosity_sd: Annotated[float, Quantity(""), Field(ge=0)] = 0.0
     companion: str | None = None
 
     @model_validator(mode="after")
@@ -173,7 +173,7 @@ class Cell(Surroundings):
     out_diffusion: OutDiffusion | None = None
     duration: Duration | None = None
     start: datetime | date | None = None
-    efficiency: Annotated[float, Field(gt=0, le=1)] | None = None
+    efficiency: Annotated[float, Quantity(""), Field(gt=0, le=1)] | None = None
     water_density: Annotated[float, Quantity("kg/m^3"), Field(gt=900, lt=1500)] = 1000.0
     filters: bool = True
     unused: list[str] = Field(default_factory=list)
@@ -198,6 +198,17 @@ class Cell(Surroundings):
         if not self.source.concentration and (self.receiver.filter or self.receiver.volume):
             raise ValueError("a receiver with a filter or a volume needs the concentration under [source]. Add it.")
         return self
+
+    @model_validator(mode="after")
+    def _weighed_source(self) -> Self:
+        """A brine's kilogram is less than a litre."""
+        stated = {key: getattr(self.source, key) for key in ("concentration", "concentration_sd")}
+        by_volume = {
+            key: Concentration(each.value * self.water_density / 1000, each.counted_in)
+            for key, each in stated.items()
+            if each and each.by_mass
+        }
+        return self.but(source=self.source.but(**by_volume))
 
     @property
     def wash(self) -> Receiver:

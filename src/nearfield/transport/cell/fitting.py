@@ -20,6 +20,7 @@ from nearfield.transport.cell.optima import (
     settle,
 )
 from nearfield.transport.cell.posterior import DRAWS, draw
+from nearfield.transport.cell.running_totals import check_running_totals
 from nearfield.transport.clay_body import FASTEST_DE
 
 # A systematic miss below the first share of the height widens the intervals, but does not reject the model. Scattered
@@ -99,6 +100,7 @@ def _posed(experiment: Experiment) -> tuple[Problem, list[np.ndarray]]:
             raise _too_much(each)
     if max(reached) < 1e-3:
         raise _no_signal(measurements[0])
+    check_running_totals(experiment, starts[0])
     points = [each.points(x) for each, x in zip(measurements, problem.modelled(starts[0]), strict=True)]
     return replace(problem, points=points), starts
 

@@ -39,7 +39,8 @@ _ROLES = {
     "to": r"(depth )?(of )?(to|bottom|end|(far|back) face)( depth)?|(cumulative|total) (thickness|depth)",
     "thickness": r"(slice |layer )?(thickness|width)|dx",
     "simulated": r"simulated",
-    "cumulative": r"(cumulative|accumulated|cum)( diffused)?( amount| mass| activity)?|a ?cum|q",
+    "cumulative": r"(cumulative|accumulated|cum)( diffused)?( amount| mass| activity)?|a ?(cum|diff?)|q( t)?"
+    r"|(total )?diffused (amount|mass|activity)",
     "concentration": r"(tracer |activity |measured )?conc(entration)?|c",
     "activity": r"(sample |specific |total |tracer )?(activity|amount|counts?|count rate|content)",
     "relative": r"[ca] ?t? ?/ ?[ca] ?[0o]|relative concentration",

@@ -84,7 +84,7 @@ def _is_of_source(columns: Columns) -> bool:
     """No other water holds half of the source's concentration at its first sample, and no more after it."""
     kind = str(columns.kind)
     header = columns.header(kind)
-    if kind not in READINGS or header.place == "receiver" or (kind == "activity" and "/" not in header.unit):
+    if kind not in READINGS or header.place == "receiver" or (kind == "activity" and not columns.per_something):
         return False
     columns.keep(~np.isnan(columns.table.numbers(columns.headers[kind]).values))
     shares = corrected(columns, kind, {"/m^3": 1.0}) / columns.cell.source.strength
@@ -190,7 +190,7 @@ def _curve(columns: Columns, water: Receiver, times: np.ndarray) -> tuple[np.nda
         return amounts(columns, kind, {"": 1.0, "/m^2": face}), schedule
     if kind in READINGS:
         if not (factors := volumes.factors(whole_samples=kind == "activity")) or (
-            volumes.held is None and "/" in columns.header(kind).unit
+            volumes.held is None and columns.per_something
         ):
             raise columns.error(
                 kind, 'needs the receiver\'s volume in the cell file, or a column "volume removed (mL)".'

@@ -7,6 +7,7 @@ import numpy as np
 
 from nearfield.errors import InputError
 from nearfield.tables import convert
+from nearfield.transport.amounts import per_volume
 from nearfield.transport.cell.columns import Columns
 from nearfield.transport.cell.headers import COUNTER_UNIT
 
@@ -34,6 +35,8 @@ def corrected(columns: Columns, role: str, factors: Factors) -> np.ndarray:
 def amounts(columns: Columns, role: str, factors: Factors, usual_unit: str = "") -> np.ndarray:
     """Return the column, counted as the source is, times the factor for what its unit is per."""
     values, unit, wanted = columns.numbers(role), columns.header(role).unit or usual_unit, columns.cell.source.unit
+    if "/m^3" in factors and per_volume(unit) != unit:
+        values, unit = values * columns.cell.water_density / 1000, per_volume(unit)
     counter = COUNTER_UNIT.search(unit)
     read_in = counter[0].lower() if counter else "Bq"
     counting = _counting(columns, role, read_in) if counter or wanted in (*_PER_SECOND, *_OBSERVED) else 1.0
@@ -45,10 +48,11 @@ def amounts(columns: Columns, role: str, factors: Factors, usual_unit: str = "")
             continue
         return converted * counting * factor
     units = " or ".join(wanted + per.replace("^", "") for per in factors)
+    of_clay = ' That is per mass of dry clay; whole slices need a column "dry mass (g)".' if "/kg" in factors else ""
     raise columns.error(
         role,
         f"needs a unit like {units} in its header, since the source's concentration counts {wanted}. "
-        "Give both in moles, both by mass or both by activity.",
+        f"Give both in moles, both by mass or both by activity.{of_clay}",
     )
 
 

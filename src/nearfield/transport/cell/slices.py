@@ -11,6 +11,8 @@ from nearfield.transport.cell.readings import corrected, dilution, efficiency
 
 # A detection limit under this share of the highest slice says nothing that the other slices do not.
 _LOW_LIMIT = 0.05
+# Its pore water makes even the densest plug over this many times as heavy as its dry clay.
+_WET = 1.12
 
 
 def read_profile(columns: Columns) -> Profile:
@@ -29,13 +31,15 @@ def read_profile(columns: Columns) -> Profile:
         raise table.error(f"has {len(order)} measured slices. A fit takes {FEWEST_SAMPLES} to {MOST_SAMPLES}.")
     columns.keep(order)
     starts, ends = starts[order], ends[order]
-    values, unit = _per_mass(columns) if columns.cell.source.concentration else _shape(columns, ends - starts)
+    values, unit = (
+        _per_mass(columns, starts, ends) if columns.cell.source.concentration else _shape(columns, ends - starts)
+    )
     if values.max() > 0 and last_clear(values) < 2:
         raise table.error("has tracer in fewer than three slices, which fixes no Da. Cut thinner, or run for longer.")
     return Profile(table.name, values, starts, ends, unit)
 
 
-def _per_mass(columns: Columns) -> tuple[np.ndarray, str]:
+def _per_mass(columns: Columns, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, str]:
     kind, cell = str(columns.kind), columns.cell
     if kind == "relative" or not cell.sample.dry_density:
         raise columns.error(
@@ -44,8 +48,17 @@ def _per_mass(columns: Columns) -> tuple[np.ndarray, str]:
             "For Da alone, leave out the source's concentration.",
         )
     factors: dict[str, float | np.ndarray] = {"/kg": 1.0}
-    if "mass" in columns and "/" not in columns.header(kind).unit:
-        factors[""] = 1 / _masses(columns)
+    if "mass" in columns and not columns.per_something:
+        masses, sample = _masses(columns), cell.sample
+        volumes = sample.face * (1 + (starts + ends) / 2 / sample.radius) * (ends - starts)
+        excess = masses.sum() / (volumes.sum() * cell.sample.dry_density)
+        if excess > _WET and "dry" not in columns.headers["mass"].casefold():
+            raise columns.error(
+                "mass",
+                f"is {excess:.2f} times the dry clay that slices of this size hold, so it seems to include their "
+                'water, which would lower De and α by that factor. Give the masses after drying, as "dry mass (g)".',
+            )
+        factors[""] = 1 / masses
     return corrected(columns, kind, factors), f"{cell.source.unit}/kg"
 
 
@@ -64,7 +77,7 @@ def _shape(columns: Columns, thickness: np.ndarray) -> tuple[np.ndarray, str]:
         values = values * np.mean(shares) / shares
     columns.set_aside("efficiency")
     values = values * dilution(columns)
-    if "/" in unit or kind != "activity":
+    if columns.per_something or kind != "activity":
         return values, unit
     if "mass" in columns:
         return values / _masses(columns), f"{unit}/kg"

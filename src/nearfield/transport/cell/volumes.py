@@ -44,7 +44,7 @@ def sampled_volumes(columns: Columns, water: Receiver) -> Volumes:
         role, counted = list(portions.items())[-1]
         if counted is taken:
             counted = None
-        elif "/" in columns.header(columns.kind or "").unit or columns.kind != "activity":
+        elif columns.per_something or columns.kind != "activity":
             columns.release(role)
     if not water.volume:
         return Volumes(np.ones(len(columns.table)), taken, counted)
