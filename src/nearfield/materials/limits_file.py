@@ -151,6 +151,7 @@ def make_criterion(
     """Return a loaded model with its limits, if it has any. Raise if its measurements contradict a bare limit."""
     check_claim(confidence, claim)
     material, target = find_material(model.domain), model.target
+    low, high = (material.in_own_unit(model, limit) for limit in (low, high))
     limits = read_limits(target, low, high, lambda text: material.formula(text, target.unit, retention or {}))
     if count_as_others:
         model = material.counting_as_others(model, count_as_others)
