@@ -126,4 +126,4 @@ def test_a_rate_that_only_varies_like_conductivity_keeps_the_whole_blend_and_no_
     scatter = np.random.default_rng(0).lognormal(0, 0.25, 30)
     table["release"] = built_in("conductivity", table, temperature=1000) * scatter
     plan = nearfield.fit_glass(table, "release", log=True, **QUICK | {"folds": 2}).plan
-    assert "sciglass" not in plan.candidates["auto"].members and "svm" in plan.candidates["auto"].members
+    assert "sciglass" not in plan.candidates["auto"].members and "lgbm-catb" in plan.candidates["auto"].members

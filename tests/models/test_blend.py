@@ -92,3 +92,9 @@ def test_a_member_that_memorises_groups_wins_only_on_ungrouped_folds(rows):
     blend = Blend({"line": LinearRegression(), "memory": KNeighborsRegressor(1)})
     assert blend.fit(X, y).weights_["memory"] == 1
     assert blend.fit(X, y, groups=groups).weights_["line"] > 0.6
+
+
+def test_a_favoured_member_leads_only_while_the_groups_are_too_few_to_tell():
+    held_out, favoured = np.column_stack([Y + FIRST, Y + SECOND]), np.array([True, False])
+    assert blend_weights(held_out, Y, groups=np.arange(4000) % 2, favoured=favoured)[0] > 0.7
+    assert blend_weights(held_out, Y, favoured=favoured)[0] == pytest.approx(0.5, abs=0.03)

@@ -148,3 +148,13 @@ def test_accuracy_does_not_jump_where_the_method_changes(switch):
 def test_an_unknown_kernel_is_refused():
     with pytest.raises(ValueError, match=r"linear\+rbf"):
         GaussianProcess(kernel="rbf").fit(*table(10))
+
+
+def test_in_one_laboratorys_matrix_a_minor_part_may_matter_most():
+    rng = np.random.default_rng(0)
+    X = rng.dirichlet([40, 20, 20, 10, 10, 2], 240)
+    y, kinds = np.tanh(60 * (X[:, 5] - 0.02)) + rng.normal(0, 0.02, 240), np.full(6, "fraction")
+    matrix, compilation = (
+        GaussianProcess().fit(X[:40], y[:40], sources=sources, kinds=kinds) for sources in (None, np.arange(40))
+    )
+    assert np.abs(matrix.predict(X) - y)[40:].mean() < 0.5 * np.abs(compilation.predict(X) - y)[40:].mean()

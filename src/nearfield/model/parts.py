@@ -151,9 +151,9 @@ PARTS = [
     Part(
         "blend",
         "nearfield.models.blend:Blend",
-        "members folds seed=random_state must_win",
+        "members folds seed=random_state must_win favoured",
         learnt="members weights",
-        neutral={"must_win": []},
+        neutral={"must_win": [], "favoured": []},
     ),
     Part("blend on extremes", "nearfield.validation.extremes:ExtremesBlend", "members space", learnt="members weights"),
     Part(

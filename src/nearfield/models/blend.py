@@ -23,8 +23,10 @@ FORGIVEN = 0.5
 CLEARLY = 2.0
 # A fold of this many groups can show that a member is hopeless, which spares it the other folds.
 TELLING_GROUPS = 10
-# The pull towards equal weights, in groups' worth of evidence.
-PULL_TO_EQUAL = 8.0
+# The pull towards the weights expected beforehand, in groups' worth of evidence.
+PULL = 8.0
+# How many times another's weight a favoured member is expected to earn.
+FAVOUR = 5.0
 # More held-out rows than this would not change the weights, so a large table's further folds are skipped.
 ENOUGH_ROWS = 1000
 
@@ -33,16 +35,23 @@ class Blend(RegressorMixin, BaseEstimator):
     """Fit `members` (a dict of name to estimator) and weight them on `folds` grouped folds of the training rows.
 
     A member named in `must_win` gets weight only if it clearly beats all the others. This suits a polynomial, which
-    now and then misses by far more than a few folds will show.
+    now and then misses by far more than a few folds will show. One named in `favoured` is the better bet where
+    there are too few groups to tell.
     """
 
     def __init__(
-        self, members: dict[str, Any], folds: int = 3, random_state: int = 0, must_win: Sequence[str] = ()
+        self,
+        members: dict[str, Any],
+        folds: int = 3,
+        random_state: int = 0,
+        must_win: Sequence[str] = (),
+        favoured: Sequence[str] = (),
     ) -> None:
         self.members = members
         self.folds = folds
         self.random_state = random_state
         self.must_win = must_win
+        self.favoured = favoured
 
     def fit(
         self,
@@ -79,8 +88,16 @@ class Blend(RegressorMixin, BaseEstimator):
             return {names[0]: 1.0}
         if len(folds) > 1:
             held_out = np.hstack([held_out, predicted(names, folds[1:])])
-        rows, must_win = np.concatenate([test for _, test in folds]), np.isin(names, self.must_win)
-        weights = blend_weights(held_out.T, y[rows], sides[rows], groups[rows], must_win)
+        rows = np.concatenate([test for _, test in folds])
+        return self.weights_by(dict(zip(names, held_out, strict=True)), y[rows], sides[rows], groups[rows])
+
+    def weights_by(
+        self, held_out: dict[str, np.ndarray], y: np.ndarray, censoring: np.ndarray, groups: np.ndarray
+    ) -> dict[str, float]:
+        """Return the weights that these members earn by their held-out predictions."""
+        names, predicted = list(held_out), np.column_stack(list(held_out.values()))
+        must_win, favoured = np.isin(names, self.must_win), np.isin(names, self.favoured)
+        weights = blend_weights(predicted, y, censoring, groups, must_win, favoured)
         return dict(zip(names, weights.tolist(), strict=True))
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -103,10 +120,11 @@ def blend_weights(
     censoring: np.ndarray | None = None,
     groups: np.ndarray | None = None,
     must_win: np.ndarray | None = None,
+    favoured: np.ndarray | bool = False,
 ) -> np.ndarray:
     """Return weights, none negative and summing to 1, for the columns of `held_out`.
 
-    They give the least smoothed absolute error, and stay nearer to equal the fewer `groups` there are to judge by.
+    They give the least smoothed absolute error, and stay nearer to those expected the fewer `groups` there are.
     """
     codes = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
     sizes = np.array([np.abs(errors(y, predicted, censoring)) for predicted in held_out.T])
@@ -114,19 +132,20 @@ def blend_weights(
     able = most > 0
     # In units of the best member's error, so that the optimiser works alike on 1e-11 and on 1e3.
     misses = (y[:, None] - held_out[:, able]) / (sizes[able].mean(axis=1).min() or 1.0)
-    equal = most[able] / most.sum()
-    pull = PULL_TO_EQUAL / (codes.max() + 1)
+    odds = most * np.where(favoured, FAVOUR, 1.0)
+    expected = odds[able] / odds.sum()
+    pull = PULL / (codes.max() + 1)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        error, unequal = errors(misses @ weights, np.zeros(len(y)), censoring), weights - equal
+        error, surprise = errors(misses @ weights, np.zeros(len(y)), censoring), weights - expected
         smooth = np.sqrt(error**2 + 0.1)
         gradient = (error / smooth) @ misses / len(y)
-        return smooth.mean() + pull * unequal @ unequal, gradient + 2 * pull * unequal
+        return smooth.mean() + pull * surprise @ surprise, gradient + 2 * pull * surprise
 
     on_simplex = {"type": "eq", "fun": lambda weights: weights.sum() - 1}
     weights = np.zeros(len(able))
     bounds = [(0, limit) for limit in most[able]]
-    weights[able] = minimize(loss, equal, jac=True, method="SLSQP", bounds=bounds, constraints=on_simplex).x
+    weights[able] = minimize(loss, expected, jac=True, method="SLSQP", bounds=bounds, constraints=on_simplex).x
     weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0
     return weights / weights.sum()
 

@@ -25,6 +25,11 @@ LEAST_GAIN = 0.03
 # How far, as a logarithm, a column's length scale is expected to lie from the others'. The parts of a mixture are on
 # one scale already, whereas any other column may well be irrelevant.
 MIXTURE_TIE, OTHER_TIE = 0.25, 0.7
+# The first guess of the noise, as a share of the table's variance.
+USUAL_NOISE = 0.1
+# One laboratory's matrix of up to this many mixtures is precise, and shows which parts matter. In a compilation the
+# same freedom would blame a laboratory's offset on a part that only it used.
+MOST_MATRIX_MIXTURES, MATRIX_TIE, MATRIX_NOISE = 80, 1.0, 0.04
 
 
 class GaussianProcess(RegressorMixin, BaseEstimator):
@@ -75,9 +80,11 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         rng = np.random.default_rng(self.random_state)
         blocks = source_blocks(rows.sources, _block_size(len(y), robust), rng)
         if robust:
-            covariance, rows = learn_robustly(self._search(rows, _ties(kinds, X.shape[1])), rows, sides, blocks)
+            covariance, rows = learn_robustly(self._search(rows, *_prior(X, sources, kinds)), rows, sides, blocks)
         else:
-            covariance = self._search(rows, None)([rows.take(x) for x in learning_blocks(blocks)], LEAST_GAIN)
+            covariance = self._search(rows, None, USUAL_NOISE)(
+                [rows.take(x) for x in learning_blocks(blocks)], LEAST_GAIN
+            )
         self.hyperparameters_ = {name: value for name, value in vars(covariance).items() if name != "kernel"}
         self.noise_ = self.y_scale_ * covariance.noise**0.5
         self._condition(covariance, rows, blocks, rng)
@@ -88,15 +95,15 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         scaled_X, scaled_y = (X - self.x_mean_) / self.x_scale_, (y - self.y_mean_) / self.y_scale_
         return KernelRows(scaled_X, scaled_y, sources, ones, ones, distrust)
 
-    def _search(self, rows: KernelRows, ties: np.ndarray | None) -> Search:
+    def _search(self, rows: KernelRows, ties: np.ndarray | None, noise: float) -> Search:
         """Return what gives the covariance after a further search on some blocks of the rows."""
         if self.hyperparameters is not None:
             fixed = Covariance(KERNELS[self.kernel], **self.hyperparameters)
             return lambda blocks, least_gain: fixed
         size = float(rows.X.var(axis=0).sum()) or 1.0
-        variances = {"smooth": 0.5, "linear": 0.5 / size, "noise": 0.1}
+        variances = {"smooth": 0.5, "linear": 0.5 / size, "noise": noise}
         if len(np.unique(rows.sources)) < len(rows.y):
-            variances |= {"source_offset": 0.05, "source_smooth": 0.05}
+            variances |= {"source_offset": noise / 2, "source_smooth": noise / 2}
         free = list(variances)
         if self.noise is not None:
             variances["noise"] = max((self.noise / self.y_scale_) ** 2, LEAST_VARIANCE)
@@ -209,6 +216,10 @@ def _block_size(count: int, robust: bool) -> int:
     return BLOCK_ROWS if count <= LEARNING_ROWS else LARGE_TABLE_BLOCK_ROWS
 
 
-def _ties(kinds: np.ndarray | None, columns: int) -> np.ndarray:
-    of_mixture = np.zeros(columns, bool) if kinds is None else np.isin(kinds, ["fraction", "descriptor"])
-    return np.where(of_mixture, MIXTURE_TIE, OTHER_TIE)
+def _prior(X: np.ndarray, sources: np.ndarray | None, kinds: np.ndarray | None) -> tuple[np.ndarray, float]:
+    """Return the tie of each column's length scale, and the guess of the noise."""
+    kinds = np.full(X.shape[1], "number") if kinds is None else np.asarray(kinds)
+    parts, one_source = X[:, kinds == "fraction"], sources is None or len(np.unique(sources)) == 1
+    if one_source and parts.size and len(np.unique(parts, axis=0)) <= MOST_MATRIX_MIXTURES:
+        return np.full(len(kinds), MATRIX_TIE), MATRIX_NOISE
+    return np.where(np.isin(kinds, ["fraction", "descriptor"]), MIXTURE_TIE, OTHER_TIE), USUAL_NOISE

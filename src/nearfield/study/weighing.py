@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import clone
 
 from nearfield.model.dataset import Dataset
-from nearfield.models.blend import Blend, blend_weights
+from nearfield.models.blend import Blend
 from nearfield.models.fitting import Folds
 from nearfield.study.cross_validation import FoldFit, gather
 
@@ -26,11 +26,9 @@ def weigh(
     name: str, recipe: Blend, final: FoldFit, fits: list[FoldFit], folds: Folds, data: Dataset, groups: np.ndarray
 ) -> None:
     """Weigh the blend `name` in each fit, by the held-out predictions for the rows that it trained on."""
-    members, held_out = list(recipe.members), gather(fits, folds)
-    predicted, must_win = np.column_stack([held_out[x] for x in members]), np.isin(members, recipe.must_win)
-    everything = np.arange(len(data))
+    held_out, everything = gather(fits, folds), np.arange(len(data))
     for fit, (train, test) in zip([final, *fits], [(everything, everything[:0]), *folds], strict=True):
-        weights = blend_weights(predicted[train], data.y[train], data.censoring[train], groups[train], must_win)
         blend = fit.predictors[name].estimator.set_params(folds=recipe.folds)
-        blend.weights_ = dict(zip(members, weights.tolist(), strict=True))
-        fit.predicted[name] = predicted[test] @ weights
+        known = {member: held_out[member][train] for member in recipe.members}
+        blend.weights_ = recipe.weights_by(known, data.y[train], data.censoring[train], groups[train])
+        fit.predicted[name] = sum(weight * held_out[member][test] for member, weight in blend.weights_.items())

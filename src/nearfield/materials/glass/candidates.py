@@ -16,9 +16,6 @@ from nearfield.notices import note
 from nearfield.study.candidates import general_candidates
 from nearfield.study.model_knowledge import ModelKnowledge
 
-# Plain trees hold up best on compilations of durability. On unseen sources, adding the small network or the local
-# regression costs time and lowers no error.
-AUTO_MEMBERS = ["gp", "robust-trees", "svm", "lgbm-catb", "pqm"]
 _ELECTRICAL = re.compile(r"conduct|resistiv|σ|Ω|ohm|\b(ec|cond|sigma)\b|S/c?m", re.IGNORECASE)
 _WITH_DESCRIPTORS = ["gp", "robust-trees", "svm"]
 

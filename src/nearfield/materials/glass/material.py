@@ -13,7 +13,7 @@ from nearfield.decide.limits import Formula, Stated
 from nearfield.decide.proposals import Allowed
 from nearfield.decide.verdicts import Scatter
 from nearfield.errors import InputError
-from nearfield.materials.glass.candidates import AUTO_MEMBERS, glass_candidates, glass_knowledge
+from nearfield.materials.glass.candidates import glass_candidates, glass_knowledge
 from nearfield.materials.glass.dataset import load_glasses, survey_glasses
 from nearfield.materials.glass.knowledge.properties import BUILT_IN_NAMES
 from nearfield.materials.glass.lumping import counting_as_others
@@ -76,9 +76,6 @@ class Glass(Material):
     def candidates(self, data: Dataset, settings: GlassSettings) -> dict[str, Any]:
         assert isinstance(data.space, GlassSpace)
         return glass_candidates(data.space, settings.seed, settings.noise)
-
-    def blended(self, candidates: dict[str, Any]) -> list[str]:
-        return AUTO_MEMBERS
 
     def knowledge(self, data: Dataset, model: Model | None) -> tuple[str, Knowledge]:
         return glass_knowledge(data, model)
