@@ -7,7 +7,7 @@ import pytest
 from nearfield import models
 from nearfield.explain import products
 from nearfield.explain.samples import representative
-from nearfield.explain.sampling import sampled_values
+from nearfield.explain.sampling import Sampling, sampled_values
 from nearfield.explain.shapley import shapley_values
 from nearfield.models.features import Feature, FeatureSpace
 from nearfield.models.kernels import KernelSum
@@ -119,9 +119,23 @@ def test_sampling_is_exact_for_pairs_and_ignores_the_other_rows():
     def function(rows):
         return rows[:, 0] * rows[:, 1] + np.exp(rows[:, 2] - rows[:, 5])
 
-    values = sampled_values(function, X, X[:5], 1, 0)[0]
+    values = sampled_values(function, X, X[:5], Sampling(1))[0]
     np.testing.assert_allclose(values, enumerated(function, X, X[:5]), atol=1e-12)
-    np.testing.assert_array_equal(sampled_values(function, X[7:8], X[:5], 1, 0)[0], values[7:8])
+    np.testing.assert_array_equal(sampled_values(function, X[7:8], X[:5], Sampling(1))[0], values[7:8])
+
+
+def test_only_an_unsure_row_is_sampled_further_and_until_it_is_as_sure_as_asked():
+    rng, seen = np.random.default_rng(1), []
+    background, X = rng.normal(size=(16, 5)), np.outer([0.1, 3], np.ones(5))
+
+    def function(rows):
+        seen.extend(rows.max(axis=1) == 3)
+        return np.maximum(rows - 2.5, 0)[:, :3].prod(axis=1) * 8
+
+    values, errors = sampled_values(function, X, background, Sampling(2, 0, 200, tolerance=0.005))
+    assert 0.004 < np.sqrt(np.mean(errors[1] ** 2)) <= 0.005
+    assert sum(seen) > 0.95 * len(seen)
+    np.testing.assert_allclose(values, [[0] * 5, [1 / 3] * 3 + [0] * 2], atol=0.02)
 
 
 @pytest.mark.parametrize("method", [products.by_coalitions, products.by_quadrature])

@@ -146,9 +146,7 @@ def explain(
     averaged = sorted(largest[: effort.detailed_features])
     curves = start_task(dependence, predictor.predict, space, table, averaged, choices.untied, effort.averaged_rows)
     prepared, background = predictor.prepare(X), _background(space, table, choices.reference, effort.background_rows)
-    shapley = shapley_values(
-        predictor.estimator, space, prepared, predictor.prepare(background), choices.seed, effort.orders
-    )
+    shapley = shapley_values(predictor.estimator, space, prepared, predictor.prepare(background), choices.seed, effort)
 
     own = pd.Series(np.abs(shapley.values).mean(axis=0), space.names, name=model.name)
     own = own.iloc[sorted({*traced.columns, *np.flatnonzero(own)})].sort_values(ascending=False, kind="stable")

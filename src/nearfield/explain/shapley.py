@@ -4,21 +4,23 @@ The value of a set of features is the mean output when they come from the row, a
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from nearfield.explain.effort import THOROUGH, Effort
 from nearfield.explain.products import kernel_cost, kernel_values, polynomial_values
-from nearfield.explain.sampling import Function, sampled_values
+from nearfield.explain.sampling import Function, Sampling, sampled_values
 from nearfield.explain.trees import tree_values
 from nearfield.models.encoded import Encoded
 from nearfield.models.features import FeatureSpace
 from nearfield.notices import warn
 from nearfield.parallel import run_tasks
 
-ORDERS = 64
+# The standard error at which the sampling of a part of a model ends, as a share of the spread of its predictions.
+TOLERANCE = 0.0048
 ROWS_PER_TASK = 100
 # For one row. Past this, an exact kernel would take many times as long as sampling.
 MOST_KERNEL_COST = 1e8
@@ -43,34 +45,37 @@ class Shapley:
 
 
 def shapley_values(
-    estimator: Any, space: FeatureSpace, X: np.ndarray, background: np.ndarray, seed: int = 0, orders: int = ORDERS
+    estimator: Any, space: FeatureSpace, X: np.ndarray, background: np.ndarray, seed: int = 0, effort: Effort = THOROUGH
 ) -> Shapley:
     """Return a value for each row of X and each feature of `space`."""
     # Two tasks at least, unless there are so few rows that the work on the background would outweigh them.
     chunks = np.array_split(X, max(-(-len(X) // ROWS_PER_TASK), 1 + (len(X) > len(background))))
-    rounds = max(orders // len(background), 2)
-    found = run_tasks(_values, [(estimator, rows, background, rounds, seed) for rows in chunks], "Explaining")
+    reference, output = estimator.predict(background), estimator.predict(X)
+    rounds, most_rounds = (orders // len(background) for orders in (effort.orders, effort.most_orders))
+    # One background row shows no spread to judge the errors by.
+    sampling = Sampling(max(rounds, 2), seed, most_rounds, TOLERANCE * float(reference.std()) or np.inf)
+    found = run_tasks(_values, [(estimator, rows, background, sampling) for rows in chunks], "Explaining")
     values, errors = (np.vstack([chunk[part] for chunk in found]) for part in (0, 1))
-    reference, output, exact = estimator.predict(background), estimator.predict(X), found[0][2]
+    exact = found[0][2]
     base, outputs = float(reference.mean()), np.append(reference, output)
     residual = np.abs(output - base - values.sum(axis=1)).max()
     if residual > LARGEST_RESIDUAL * np.ptp(outputs) + 1e-9 * np.abs(outputs).max():
         warn(f"This model's exact Shapley values miss its predictions by up to {residual:.2g}, so they are sampled.")
-        values, errors = sampled_values(estimator.predict, X, background, rounds, seed)
+        values, errors = sampled_values(estimator.predict, X, background, sampling)
         exact = False
     return Shapley(values + _displacement(estimator.predict, space, X, background), errors, base, output, exact)
 
 
 def rough_importance(estimator: Any, space: FeatureSpace, X: np.ndarray, background: np.ndarray) -> np.ndarray:
     """Return each feature's mean absolute value from one round of sampling: enough to compare rankings."""
-    values = sampled_values(estimator.predict, X, background, max(4 // len(background), 1), 0)[0]
+    values = sampled_values(estimator.predict, X, background, Sampling(max(4 // len(background), 1)))[0]
     return np.abs(values + _displacement(estimator.predict, space, X, background)).mean(axis=0)
 
 
 def _values(
-    estimator: Any, X: np.ndarray, background: np.ndarray, rounds: int, seed: int
+    estimator: Any, X: np.ndarray, background: np.ndarray, sampling: Sampling
 ) -> tuple[np.ndarray, np.ndarray, bool]:
-    values, errors = np.zeros(X.shape), np.zeros(X.shape)
+    values, variances = np.zeros(X.shape), np.zeros(X.shape)
     sampled: list[tuple[float, Function]] = []
     for weight, member in _parts(estimator):
         encoded = isinstance(member, Encoded)
@@ -87,10 +92,12 @@ def _values(
                 sampled.append((share, partial(_predict_encoded, part, encode)))
             for method in methods or []:
                 values[:, features] += share * method(encode(X), encode(background), players)
-    if sampled:
-        rest, errors = sampled_values(partial(_weighted_sum, sampled), X, background, rounds, seed)
-        values += rest
-    return values, errors, not sampled
+    # Each part is sampled only as far as it needs, and in orders of its own, so that the errors are independent.
+    for number, (weight, function) in enumerate(sampled):
+        own = replace(sampling, seed=sampling.seed * len(sampled) + number)
+        part_values, errors = sampled_values(partial(_weighted, weight, function), X, background, own)
+        values, variances = values + part_values, variances + errors**2
+    return values, np.sqrt(variances), not sampled
 
 
 def _parts(estimator: Any, weight: float = 1.0) -> Iterator[tuple[float, Any]]:
@@ -123,8 +130,8 @@ def _predict_encoded(estimator: Any, encode: Function, X: np.ndarray) -> np.ndar
     return estimator.predict(encode(X))
 
 
-def _weighted_sum(functions: list[tuple[float, Function]], X: np.ndarray) -> np.ndarray:
-    return np.sum([weight * function(X) for weight, function in functions], axis=0)
+def _weighted(weight: float, function: Function, X: np.ndarray) -> np.ndarray:
+    return weight * function(X)
 
 
 def _displacement(function: Function, space: FeatureSpace, X: np.ndarray, background: np.ndarray) -> np.ndarray:

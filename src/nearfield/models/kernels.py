@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# Kernel values are made this many at a time, so that they stay in the processor's cache.
-CHUNK_VALUES = 2**15
+from nearfield.models.precision import working_type
+
+# Kernel values are made in pieces of this size, which stay in the processor's cache.
+CHUNK_BYTES = 2**18
 # What each kernel's formula multiplies the squared distance by.
 _STRETCH = {"rbf": -0.5, "matern32": 3.0, "matern52": 5.0}
 
@@ -29,11 +31,11 @@ class KernelSum:
             return predicted
         # Centring keeps the digits that |a|² + |b|² − 2a·b would lose far from the origin.
         middle = self.centres.mean(axis=0)
-        right = _right_factor((self.centres - middle) / self.length_scales)
-        step = max(CHUNK_VALUES // len(self.centres), 64)
+        right = _right_factor((self.centres - middle) / self.length_scales).astype(working_type())
+        weights, step = self.weights.astype(right.dtype), max(CHUNK_BYTES // right[0].nbytes, 64)
         for start in range(0, len(X), step):
-            left = _left_factor((X[start : start + step] - middle) / self.length_scales)
-            predicted[start : start + step] = correlation(self.kernel, left @ right) @ self.weights
+            left = _left_factor((X[start : start + step] - middle) / self.length_scales).astype(right.dtype)
+            predicted[start : start + step] = correlation(self.kernel, left @ right) @ weights
         return predicted
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from nearfield.materials.glass.knowledge.curves import CURVES, ZERO_CELSIUS
 from nearfield.materials.glass.knowledge.inputs import NetworkInputs
 from nearfield.materials.glass.knowledge.shipped import read_arrays
+from nearfield.models.precision import working_type
 
 # This many glasses' layers stay in the processor's cache.
 GLASSES_AT_ONCE = 256
@@ -68,21 +69,23 @@ class Networks:
         return CURVES[quantity](outputs[:, column : column + 3].T, np.maximum(celsius + ZERO_CELSIUS, 1.0))
 
     def _evaluate(self, network: int, inputs: np.ndarray) -> np.ndarray:
-        first, hidden, biases, last = self._precise[network]
-        inputs = inputs - self.input_centres[network]
+        first, hidden, biases, last = self._arrays(network, working_type())
+        inputs = (inputs - self.input_centres[network]).astype(first.dtype, copy=False)
         state = _silu_of_twice(inputs @ first, biases[0])
         for layer, bias in zip(hidden, biases[1:], strict=True):
             state += _silu_of_twice(state @ layer, bias)
         return state @ last[: len(first.T)] + inputs @ last[len(first.T) : -1] + last[-1]
 
-    @cached_property
-    def _precise(self) -> list[tuple[np.ndarray, ...]]:
-        """Each network's arrays, halved where they lead into a SiLU.
+    def _arrays(self, network: int, kind: type) -> list[np.ndarray]:
+        """Return a network's arrays in that type of number, halved where they lead into a SiLU."""
+        if (network, kind) not in self._converted:
+            halved: list[np.ndarray] = [x[network].astype(kind) / 2 for x in (self.first, self.hidden, self.biases)]
+            self._converted[network, kind] = [*halved, self.last[network].astype(kind)]
+        return self._converted[network, kind]
 
-        In single precision, a glass's result would depend on its batch, and optimisers would see noise.
-        """
-        halved = [array.astype(float) / 2 for array in (self.first, self.hidden, self.biases)]
-        return list(zip(*halved, self.last.astype(float), strict=True))
+    @cached_property
+    def _converted(self) -> dict[tuple[int, type], list[np.ndarray]]:
+        return {}
 
 
 @cache
