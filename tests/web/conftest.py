@@ -34,8 +34,9 @@ class Workbench:
 
     def request(self, path, method="GET", body=None, signed=True, **headers):
         """Return the response, with its content as `text`."""
-        cookie = {"Cookie": f"nearfield-{self.port}={self.token}"} if signed else {}
+        cookie = {"Cookie": f"nearfield={self.token}"} if signed else {}
         connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
+        path = urlsplit(self.address).path.rstrip("/") + path
         connection.request(method, path, body, cookie | {name.replace("_", "-"): x for name, x in headers.items()})
         response = connection.getresponse()
         response.text = "" if response.status == 101 else response.read().decode(errors="replace")

@@ -2,6 +2,7 @@ import json
 import re
 import socket
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 
@@ -18,10 +19,16 @@ SOCKET = {
 
 
 def test_the_printed_address_is_on_the_loopback_and_opens_the_page(workbench):
-    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{43}", workbench.address)
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\w{16}/\?token=[\w-]{43}", workbench.address)
     response = workbench.request(f"/?token={workbench.token}", signed=False)
     assert response.status == 200
     assert "HttpOnly; SameSite=Strict" in response.getheader("set-cookie")
+
+
+def test_the_browser_would_send_the_token_to_no_other_server_on_this_computer(workbench, page):
+    page.goto(workbench.address)
+    assert [cookie["value"] for cookie in page.context.cookies(workbench.address)] == [workbench.token]
+    assert page.context.cookies(f"http://127.0.0.1:{workbench.port + 1}/") == []
 
 
 def test_it_listens_on_no_other_address(workbench):
@@ -139,14 +146,14 @@ def test_a_report_cannot_act_with_the_token(workbench, page):
     script = """
         const tried = (act) => { try { return act(), "allowed"; } catch { return "refused"; } };
         const found = [tried(() => parent.document.title), tried(() => document.cookie), document.referrer];
-        fetch("/upload?name=planted.csv", {method: "PUT", body: "a", credentials: "include"})
+        fetch("upload?name=planted.csv", {method: "PUT", body: "a", credentials: "include"})
             .then(() => "allowed", () => "refused").then((sent) => document.body.append([...found, sent].join()));
     """
     (folder / "report.html").write_text(f"<body><script>{script}</script>", encoding="utf-8")
     page.goto(workbench.at("result", folder="foreign"))
     page.frame_locator("iframe").get_by_text("refused,refused,,refused").wait_for()
     assert "token" not in page.url
-    page.goto(f"http://127.0.0.1:{workbench.port}/report?file=foreign/report.html")
+    page.goto(urljoin(workbench.address, "report?file=foreign/report.html"))
     page.get_by_text("refused,,refused").wait_for()
     assert not (workbench.folder / "planted.csv").exists()
 

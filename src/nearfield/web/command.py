@@ -2,7 +2,6 @@
 
 import logging
 import os
-import secrets
 import socket
 import threading
 from pathlib import Path
@@ -45,9 +44,9 @@ def _serve(listener: socket.socket, browser: bool) -> None:
 
     # Notices are shown in the page.
     logging.getLogger("nearfield").handlers = [logging.NullHandler()]
-    port, token = listener.getsockname()[1], secrets.token_urlsafe(32)
-    app = Guard(build_app(Workspace(Path.cwd())), token, port)
-    address = f"http://{LOOPBACK}:{port}/?token={token}"
+    port = listener.getsockname()[1]
+    app = Guard(build_app(Workspace(Path.cwd())), port)
+    address = f"http://{LOOPBACK}:{port}{app.home}/?token={app.token}"
     click.echo(address)
     click.echo(f"The workbench is open on {Path.cwd()}. Stop it with Ctrl+C.", err=True)
     if browser:

@@ -13,18 +13,21 @@ _POLICY = (
     "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 _HEADERS = {"content-security-policy": _POLICY, "x-content-type-options": "nosniff", "referrer-policy": "same-origin"}
+COOKIE = "nearfield"
 _NO_TOKEN = "Open the address that `nearfield open` printed, with its token."
 
 
 class Guard:
-    """Admits a request that has the token, in its address or in the cookie that such an address sets."""
+    """Admits a request that has the token, in its address or in the cookie that such an address sets.
 
-    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
-        self.app, self.token = app, token
+    A browser sends a cookie to every port of a host, but only under the cookie's path. So the pages are served under
+    a random path, `home`, which no other server on this computer can ask the browser to visit.
+    """
+
+    def __init__(self, app: ASGIApp, port: int) -> None:
+        self.app, self.token, self.home = app, secrets.token_urlsafe(32), f"/{secrets.token_hex(8)}"
         ending = "" if port == 80 else f":{port}"
         self.hosts = {f"127.0.0.1{ending}", f"localhost{ending}"}
-        # Browsers share cookies between ports, so each workbench names its own.
-        self.cookie = f"nearfield-{port}"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -41,16 +44,16 @@ class Guard:
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
                 if "token" in request.query_params:
-                    headers.append("set-cookie", f"{self.cookie}={self.token}; HttpOnly; SameSite=Strict; Path=/")
+                    headers.append("set-cookie", f"{COOKIE}={self.token}; HttpOnly; SameSite=Strict; Path={self.home}")
             await send(message)
 
-        await self.app(scope, receive, send_with_headers)
+        await self.app({**scope, "path": scope["path"].removeprefix(self.home)}, receive, send_with_headers)
 
     def _refusal(self, request: HTTPConnection) -> PlainTextResponse | None:
         host = request.headers.get("host", "").lower()
         if host not in self.hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return PlainTextResponse("The workbench answers only its own pages, on this computer.", 403)
-        offered = request.query_params.get("token", request.cookies.get(self.cookie, ""))
+        offered = request.query_params.get("token", request.cookies.get(COOKIE, ""))
         if not secrets.compare_digest(offered.encode(), self.token.encode()):
             return PlainTextResponse(_NO_TOKEN, 403)
         # A page on another port of this computer counts as the same site, and its requests carry the cookie.
