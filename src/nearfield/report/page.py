@@ -164,5 +164,8 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         if 1e4 <= abs(value) < 1e7:
             return f"{float(f'{value:.3g}'):,.0f}"
-        return f"{value:.0f}" if 1e3 <= abs(value) < 1e4 else f"{value:.3g}"
+        if 1e3 <= abs(value) < 1e4:
+            return f"{value:.0f}"
+        # A rounded number keeps its zeros, so that 1.00 is not taken for exactly 1.
+        return short if float(short := f"{value:.3g}") == value else f"{value:#.3g}".rstrip(".")
     return str(value)

@@ -23,7 +23,7 @@ from nearfield.study.several import Studies
 def several_page(studies: Studies, found: dict[str, Diagnostics], effects: dict[str, Effects], table_name: str) -> Page:
     """`found` has the targets that are numbers, and `effects` has all."""
     overview = Listing("targets", "Each target's errors on rows that its model had not seen", studies.tables["targets"])
-    sections, details = [Section("All targets", [overview])], []
+    sections = [Section("All targets", [overview])]
     for name, study in studies.studies.items():
         if isinstance(study, OutcomeStudy):
             figures, tables = outcome_figures(study, effects[name]), outcome_tables(study)
@@ -31,22 +31,22 @@ def several_page(studies: Studies, found: dict[str, Diagnostics], effects: dict[
             own = found[name]
             figures = front_figures(study, own, effects[name])
             tables = [*model_blocks(study, own), held_out_listing(study, own), *equation_blocks(study, own)]
-        text = [" ".join(study.summary), " ".join(effects[name].sentences)]
-        tables = [
-            *text,
+        blocks = [
+            " ".join(study.summary),
+            " ".join(effects[name].sentences),
+            *figures,
             effects_table(effects[name]),
             *tables,
             *read_blocks(study, with_notes=False),
             *curation_blocks(study),
         ]
-        sections.append(Section(name, _named(figures, studies.folders[name])))
-        details.append(Section(f"{name} in detail", _named(tables, studies.folders[name]), folded=True))
+        sections.append(Section(name, _named(blocks, studies.folders[name]), folded=True))
     if notes := [notice.text for notice in studies.notices if notice.kind == "note"]:
-        details.append(Section("What was read", [*notes], folded=True))
+        sections.append(Section("What was read", [*notes], folded=True))
     simulated = any(model.simulated for model in studies.model.values())
     answers = {HOW_GOOD: studies.summary, WHAT_MATTERS: [each.directions for each in effects.values()]}
     title = f"{len(studies.studies)} targets, from {table_name}"
-    return Page(title, [], sections + details, warnings_of(studies), simulated, answers)
+    return Page(title, [], sections, warnings_of(studies), simulated, answers)
 
 
 def _named(blocks: Blocks, prefix: str) -> Blocks:

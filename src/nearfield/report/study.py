@@ -10,7 +10,7 @@ from nearfield.report.explain.effects import effects_figure
 from nearfield.report.page import Blocks, Figure, Listing, Page, Section, warnings_of
 from nearfield.report.parity import bias_chart, parity_caption, parity_chart, residual_chart
 from nearfield.report.table_read import curation_blocks, read_blocks
-from nearfield.study.candidates import MEANINGS
+from nearfield.study.candidates import MEANINGS, with_meaning
 from nearfield.study.diagnostics import Diagnostics
 from nearfield.study.result import Study
 
@@ -26,6 +26,14 @@ _SCORE_HEADINGS = {
     "half_width": "typical half-width",
     "random_mae": "MAE on random folds",
     "random_r2": "R² on random folds",
+}
+_FIT_HEADINGS = {
+    "r2": "R²",
+    "adjusted_r2": "adjusted R²",
+    "press": "PRESS",
+    "press_r2": "PRESS R²",
+    "press_residual": "PRESS residual",
+    "in_others": "counted as Others",
 }
 _PROTOCOL_HEADINGS = {
     "train_r2": "training R²",
@@ -72,7 +80,7 @@ def study_page(study: Study, found: Diagnostics, effects: Effects, table_name: s
 def front_figures(study: Study, found: Diagnostics, effects: Effects) -> Blocks:
     target, limit, parity = study.data.target, study.settings.limit, found.parity[study.model.name]
     caption = (
-        f"Predicted against measured {target.name}. Each point was predicted by a model fitted without its "
+        f"Predicted against measured {target.name}, each point by a model that was fitted without its "
         f"{_LEFT_OUT[study.kind]}. {parity_caption(parity, limit)}"
     )
     chart = parity_chart({study.model.name: parity}, target, limit)
@@ -107,7 +115,7 @@ def equation_blocks(study: Study, found: Diagnostics) -> Blocks:
     blocks: Blocks = []
     for name, equation in found.equations.items():
         blocks += [
-            f"{name} ({MEANINGS.get(name, 'mixture model')}) {_part_played(equation.weight)}",
+            f"{with_meaning(name)} {_part_played(equation.weight)}",
             f"{study.data.target.modelled_title} = {equation.text}",
             Listing(f"coefficients_{name}", f"Coefficients of {name}", equation.coefficients, folded=True),
             Listing(f"covariance_{name}", f"Covariance of the coefficients of {name}", equation.covariance, True),
@@ -122,8 +130,8 @@ def equation_blocks(study: Study, found: Diagnostics) -> Blocks:
         )
         leverage = "Each row's leverage and residuals. At a leverage near 1, one row alone sets a coefficient."
         blocks += [
-            Listing("mixture_fits", caption, tables["mixture_fits"]),
-            Listing("leverage", leverage, tables["leverage"], folded=True),
+            Listing("mixture_fits", caption, tables["mixture_fits"], labels=_FIT_HEADINGS),
+            Listing("leverage", leverage, tables["leverage"], folded=True, labels=_FIT_HEADINGS),
         ]
     return blocks
 

@@ -14,7 +14,7 @@ MOST_POINTS = 5000
 _VERBATIM = {"field", "as", "groupby", "fold", "on", "regression", "labelExpr", "label", "glass"}
 
 
-def _tick_label() -> str:
+def tick_label() -> str:
     """Return the Vega expression that writes 2e-11 as 2×10⁻¹¹, and 0.00001 as 10⁻⁵. A blank label stays blank."""
     mantissa, exponent = (f"split(format(datum.value, '.3~e'), 'e')[{part}]" for part in (0, 1))
     for plain, raised in zip("+-0123456789", ["", *"⁻⁰¹²³⁴⁵⁶⁷⁸⁹"], strict=True):
@@ -29,7 +29,7 @@ _CONFIG = {
     "font": "Helvetica, Arial, sans-serif",
     "view": {"continuousWidth": 380, "continuousHeight": 260, "stroke": None},
     "axis": {"gridColor": "#eeeeee", "titleFontWeight": "normal", "titleFontSize": 12, "labelFontSize": 11},
-    "axisQuantitative": {"labelExpr": _tick_label(), "labelOverlap": "greedy", "labelSeparation": 8},
+    "axisQuantitative": {"labelExpr": tick_label(), "labelOverlap": "greedy", "labelSeparation": 8},
     "legend": {"titleFontWeight": "normal", "labelFontSize": 11, "labelLimit": 260},
     "header": {"labelFontSize": 12, "labelFontWeight": "bold", "title": None},
     "title": {"fontSize": 12, "anchor": "start"},

@@ -18,6 +18,7 @@ _GROUP = rf"\((?:{_ATOM})+\){_COUNT}"
 # Only oxides, halides and salts count, as whole words: B2, CS3 and SON68 are somebody's glasses.
 _FORMULA = rf"(?:{_ATOM}|{_GROUP})+(?:(?:O|F|Cl){_COUNT}|{_GROUP})"
 _LOWERED = re.compile(rf"(?<![\w.\\-])(?:{_FORMULA}|log10)(?![\w]|[.-]\w)")
+_SQUARED = re.compile(rf"(?<![\w.-])({_FORMULA})²")
 _RAISED = re.compile(r"(?:(?<=[/(])|(?<=[\d⁰¹²³⁴-⁹] )|^(?=\w+/))([cdm]?m)([23])(?!\w)")
 # Eu+3, Cl-, SeO3-2 and UO2(CO3)3-4, but neither the isotope H-3 nor a glass called Al2O3-2.
 _CATION = rf"(?![A-Z][a-z]?\d[A-Z])(?:{_ATOM}|{_GROUP})+(?=\+)"
@@ -37,6 +38,8 @@ def typeset(text: str) -> str:
 
     >>> typeset("log10 rate (g/m2/d) of glass B2, with Al2O3 and Ca(OH)2, in SiO2.csv")
     'log₁₀ rate (g/m²/d) of glass B2, with Al₂O₃ and Ca(OH)₂, in SiO2.csv'
+    >>> typeset("4·Na2O·CaO − 85·SiO2²")
+    '4·Na₂O·CaO − 85·(SiO₂)²'
     >>> typeset("Eu+3, HCrO4-, SeO3-2, Cl-36 and H-3")
     'Eu³⁺, HCrO₄⁻, SeO₃²⁻, Cl-36 and H-3'
     >>> typeset("Sr2+, EuCl+2, NpO2+, HSe-, UO2(CO3)3-4 and glass Al2O3-2, at 3×10⁻¹¹ m2/s")
@@ -87,6 +90,7 @@ def _with_indices(text: str, lowered: Callable[[str], str]) -> str:
     def formula(word: str) -> str:
         return re.sub(r"\d+", lambda digits: lowered(digits[0]), word)
 
+    text = _SQUARED.sub(r"(\1)²", text)
     text = _METAL_ION.sub(r"\1+\2", text)
     text = _ION.sub(lambda ion: formula(ion[1]) + (ion[3] + ion[2]).translate(_SUPERSCRIPTS), text)
     return _LOWERED.sub(lambda word: formula(word[0]), text)

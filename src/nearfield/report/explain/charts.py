@@ -137,7 +137,9 @@ def rankings(bars: pd.DataFrame, columns: int = 7) -> Any:
         ),
         base.mark_tick(color="black", thickness=1).encode(x=x, opacity=_only("datum.refit")),
     ]
-    return alt.layer(*layers, data=bars).facet(_facet(bars), columns=columns, spacing=14).resolve_scale(x="independent")
+    title = "Mean size of the SHAP values" + (", and rank correlation" if (bars["kind"] != "SHAP").any() else "")
+    chart = alt.layer(*layers, data=bars).facet(_facet(bars), columns=columns, spacing=14, title=title)
+    return chart.resolve_scale(x="independent")
 
 
 def waterfall(steps: pd.DataFrame, title: str, log: bool) -> Any:

@@ -16,11 +16,12 @@ from nearfield.report.style import COLOURS
 WIDTH, HEIGHT = 560, 380
 LABEL_WIDTH, LABEL_HEIGHT = 52, 13
 MOST_PANELS_IN_FRONT = 10
+MOST_CONDITIONS_NAMED = 3
 
 
 def effects_figure(effects: Effects, limit: float | None = None) -> Figure:
     """The leading effects in one figure."""
-    caption = f"The effects on {_subject(effects)}, from {effects.centre_name}. "
+    caption = f"The effects on {_subject(effects)}, from {effects.centre_name}{_held_at(effects)}. "
     chart, points = effects_chart(effects, limit), _leading(effects)
     if points["mixed"].any():
         caption += "Each line changes one component, and the others keep their proportions. "
@@ -30,6 +31,16 @@ def effects_figure(effects: Effects, limit: float | None = None) -> Figure:
     if (drawn := points["feature"].nunique()) < len(effects.table):
         caption += f"The {drawn} largest of {len(effects.table)} effects are drawn."
     return Figure("effects", caption.strip(), chart)
+
+
+def _held_at(effects: Effects) -> str:
+    """A mixture's traces are of little use without the temperature or the pH at which they were drawn."""
+    space, centre = effects.model.space, frames.centre_values(effects)
+    conditions = centre.drop(index=space.columns("fraction"))
+    if not space.columns("fraction") or not 1 <= len(conditions) <= MOST_CONDITIONS_NAMED:
+        return ""
+    values = [level or f"{value:.4g}" for level, value in zip(conditions["level"], conditions["value"], strict=True)]
+    return f" ({'; '.join(map('{} = {}'.format, conditions['feature'], values))})"
 
 
 def _subject(effects: Effects) -> str:
@@ -70,6 +81,7 @@ def trace_blocks(effects: Effects, limit: float | None = None) -> Blocks:
             table["mean_lower"].notna().any()
         ),
         "The dark band is the 90% interval of the change from the start.": table["change_margin"].notna().any(),
+        "The red dashes are the limit.": charts.in_view(limit, points["output"], target) is not None,
         "Rings are outside the model's domain.": not table["in_domain"].all(),
         frames.ONLY_THE_FIRST: len(effects.table) > frames.MOST_PANELS,
     }

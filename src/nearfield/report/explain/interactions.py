@@ -12,9 +12,12 @@ from nearfield.explain.interactions import partner_columns
 from nearfield.report.axes import axis_for, level_line
 from nearfield.report.explain import frames
 from nearfield.report.page import Blocks, Figure, Listing
-from nearfield.report.style import BLUE, MOST_POINTS, RED, thinned
+from nearfield.report.style import BLUE, MOST_POINTS, RED, thinned, tick_label
 
 MOST_PANELS = 6
+_LEGEND = alt.Legend(
+    orient="top", gradientLength=220, gradientThickness=10, format=".3~g", labelExpr=tick_label(), titleLimit=230
+)
 
 
 def interaction_blocks(found: Explanation) -> Blocks:
@@ -53,7 +56,7 @@ def _panel(found: Explanation, feature: str, partner: str) -> Any:
         "partner:Q",
         title=f"{partner} ({unit})" if unit else partner,
         scale={"type": "log" if partner_log else "linear", "range": [BLUE, "#c4b5d0", RED], "interpolate": "rgb"},
-        legend={"orient": "top", "gradientLength": 220, "gradientThickness": 10, "format": ".3~g", "titleLimit": 230},
+        legend=_LEGEND,
     )
     base = alt.Chart().encode(
         x=alt.X("x:Q", title=frames.titled(space, column), **axis_for(points["x"], log, 5)),
