@@ -34,6 +34,7 @@ from nearfield.tables import Table
 
 if TYPE_CHECKING:
     from nearfield.explain.explanation import Explanation, Reference
+    from nearfield.materials.file_kind import FileKind
     from nearfield.materials.limits_file import LimitsFile
     from nearfield.report.page import Section
 
@@ -170,6 +171,10 @@ class Material:
     def guide(self) -> Guide:
         """Return what the workbench needs to explore its models by hand."""
         return Guide()
+
+    def file_kinds(self) -> dict[str, "FileKind"]:
+        """Return the kinds of TOML file that its own commands take."""
+        return {}
 
     # What ships with it
 

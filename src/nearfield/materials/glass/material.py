@@ -41,6 +41,7 @@ from nearfield.study.settings import Settings
 from nearfield.tables import Table
 
 if TYPE_CHECKING:
+    from nearfield.materials.file_kind import FileKind
     from nearfield.materials.limits_file import LimitsFile
     from nearfield.report.page import Section
 
@@ -146,6 +147,11 @@ class Glass(Material):
         from nearfield.materials.glass.guide import GlassGuide
 
         return GlassGuide()
+
+    def file_kinds(self) -> dict[str, "FileKind"]:
+        from nearfield.materials.glass.file_kinds import GLASS_FILES
+
+        return GLASS_FILES
 
     def demos(self) -> dict[str, Demo]:
         from nearfield.materials.glass.demos import demo_glass, demo_vht
