@@ -111,6 +111,15 @@ def test_a_fitted_model_gives_the_interval_that_it_predicts(tmp_path):
         barrier(settings(transport=transport))
 
 
+@pytest.mark.parametrize("target", ["Da (m2/s)", "pore diffusivity (m2/s)"])
+def test_a_model_of_another_diffusivity_is_not_taken_for_De(tmp_path, target):
+    density = np.linspace(1200, 1900, 20)
+    rows = pd.DataFrame({"dry density (kg/m3)": density, target: 1e-9 * np.exp(np.sin(density) / 9 - density / 250)})
+    fit_table(rows, target, log=True, models=["linear"], folds=2, jobs=1, figures="none", out=tmp_path)
+    with pytest.raises(InputError, match="which is no De"):
+        barrier(settings(transport={"model": str(tmp_path), "Kd": 0}))
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -93,3 +93,8 @@ def test_ranges_give_a_table_and_kd_gives_da(cli):
 def test_charge_and_dw_describe_any_other_species():
     own, chloride = diffusivity("fulvic acid", 1600, charge=-1, Dw=2.033e-10), diffusivity("Cl-", 1600)
     assert 10 * own.De.value / chloride.De.value == pytest.approx(1)
+
+
+def test_a_unit_after_a_range_holds_for_all_of_it():
+    table = diffusivity("HTO", "1.2-1.8 g/cm3", ionic_strength="0.5:1000 mmol/kg").table
+    assert table.iloc[[0, -1], 1:3].to_numpy().tolist() == [[1200, 0.0005], [1800, 1]]

@@ -22,6 +22,11 @@ class Interval:
     def times(self, factor: float) -> "Interval":
         return Interval(self.value * factor, self.lower * factor, self.upper * factor)
 
+    def columns(self, name: str, unit: str) -> dict[str, float]:
+        """Return the interval as three cells of a table's row."""
+        unit = f" ({unit})" if unit else ""
+        return {f"{name}{unit}": self.value, f"{name} lower{unit}": self.lower, f"{name} upper{unit}": self.upper}
+
     def text(self, unit: str = "") -> str:
         """Return the interval in words.
 

@@ -102,7 +102,6 @@ class Diffusion:
         # Weights on the nodes' concentrations, for `value` and `integral`.
         self.inflow = stiffness[0] + decay * self.capacity[0] * nodes[0]
         self.outflow = receiver.flow * nodes[-1] if free[-1] else -stiffness[-1]
-        self.outer_concentration = nodes[-1]
         self.stiffness = stiffness
 
     def start(self) -> np.ndarray:

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from nearfield.errors import InputError
+from nearfield.materials.clay.buffer_model import modelled_De
 from nearfield.materials.clay.buffer_species import Tracer
 from nearfield.materials.clay.clays import TYPICAL_GRAIN_DENSITY, Clay, find_clay, same_clay
 from nearfield.materials.clay.estimate import Diffusivity, estimate_diffusivity
 from nearfield.materials.clay.species import ZERO_CELSIUS
 from nearfield.materials.saved import load_model
 from nearfield.model.model import Model
-from nearfield.tables import convert, read_table, split_header
 from nearfield.transport.barrier.assembly import InBuffer
 from nearfield.transport.barrier.file import Element, Site, Transport
 from nearfield.transport.barrier.ranges import STATED_LEVEL, BarrierInputs, Drawn
@@ -62,9 +62,8 @@ class BufferSampler:
         if accessible is None:
             accessible = self._accessible_porosity()
         if transport.Kd is not None:
-            alpha = accessible + self.parameters.of(self.site.buffer, "dry_density", "buffer") * self._stated(
-                "Kd", "m³/kg"
-            )
+            density = self.parameters.of(self.site.buffer, "dry_density", "buffer")
+            alpha = accessible + density * self._stated("Kd", "m³/kg")
         assert alpha is not None
         if species and De[0] / alpha[0] > species.Dw:
             self._warn(
@@ -123,40 +122,15 @@ class BufferSampler:
         return self._estimated("De", "m2/s", lambda site: self._predicted(model, site))
 
     def _predicted(self, model: Model, site: Site) -> Interval:
-        name = self.transport.model
-        if model.reader.knows("species") and self.tracer.ambiguous:
-            self.tracer.required("De")
-        known = {
-            "species": self.tracer.named or self.tracer.nuclide,
-            "clay": site.clay,
-            "dry density (kg/m3)": site.buffer.dry_density,
-            "grain density (kg/m3)": site.buffer.grain_density,
-            "montmorillonite": site.buffer.montmorillonite,
-            "temperature (K)": site.temperature,
-            "pH": site.pH,
-            "ionic strength (mol/L)": site.ionic_strength,
-        }
-        row = {header: value for header, value in known.items() if value is not None} | self.transport.inputs
-        try:
-            rows = model.reader.read(replace(read_table(pd.DataFrame([row])), name="The barrier file, as a row"))
-        except InputError as error:
-            raise InputError(
-                f"{name}: {error} Give clay, temperature, pH and ionic_strength at the top of that file, and the "
-                f"model's other columns under [{self.section}.inputs]."
-            ) from None
-        predicted = model.predict(rows, STATED_LEVEL).iloc[0]
-        unit = model.target.unit or split_header(model.target.name)[1] or "m^2/s"
-        try:
-            interval = Interval(*convert(predicted[["predicted", "lower", "upper"]].to_numpy(float), unit, "m^2/s"))
-        except InputError:
-            raise InputError(f"{name}: predicts {model.target.title}, which is no De. Name a model of De.") from None
-        if not 0 < interval.lower <= interval.upper < 1e-6:
-            raise InputError(f"{name}: gives {interval.text('m²/s')}, which is no De. Fit De in m²/s, with `log`.")
-        if not predicted["in_domain"]:
-            self._objection("outside domain", f"The buffer is outside the domain of {name}: {predicted['note']}.")
-        elif predicted["note"]:
-            self._warn(f"The model notes: {predicted['note']}.")
-        return interval
+        tracer = self.tracer
+        if model.reader.knows("species") and tracer.ambiguous:
+            tracer.required("De")
+        De, in_domain, note = modelled_De(model, site, self.transport, tracer.named or tracer.nuclide, self.section)
+        if not in_domain:
+            self._objection("outside domain", f"The buffer is outside the domain of {self.transport.model}: {note}.")
+        elif note:
+            self._warn(f"The model notes: {note}.")
+        return De
 
     def _from_physics(self) -> np.ndarray:
         estimate = self._physics(self.site, "De")
@@ -169,10 +143,8 @@ class BufferSampler:
         """Return the porosity for α = ε_acc + ρd·Kd, where an anion's must not be mistaken for the total."""
         if section := self._stated_porosity():
             return self._porosity_as_stated(section)
-        porosity, because = (
-            total_porosity(self.site),
-            "how much of the porosity it reaches (or give accessible_porosity)",
-        )
+        porosity = total_porosity(self.site)
+        because = "how much of the porosity it reaches (or give accessible_porosity)"
         total = porosity * self._effect(total_porosity)
         if self.transport.Kd is not None:
             sorbs = self.site.buffer.dry_density * self.transport.interval("Kd").lower > STRONG_SORPTION * porosity

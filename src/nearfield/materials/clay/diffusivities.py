@@ -20,14 +20,9 @@ class Diffusivities(Result):
         rows = []
         for each in self.estimates:
             row: dict[str, Any] = {"species": each.species, **each.conditions}
-            for name, unit, interval in [
-                ("De", " (m²/s)", each.De),
-                ("alpha", "", each.alpha),
-                ("Da", " (m²/s)", each.Da),
-            ]:
-                if interval:
-                    ends = {"": interval.value, " lower": interval.lower, " upper": interval.upper}
-                    row |= {name + end + unit: value for end, value in ends.items()}
+            row |= each.De.columns("De", "m²/s")
+            if each.alpha and each.Da:
+                row |= each.alpha.columns("alpha", "") | each.Da.columns("Da", "m²/s")
             rows.append(row)
         return pd.DataFrame(rows)
 

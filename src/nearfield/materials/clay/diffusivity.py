@@ -22,6 +22,7 @@ MOST_CASES = 5000
 RANGE_VALUES = 7
 Values = float | str | Sequence[float | str]
 _RANGE = re.compile(r"\s*(?::|\.\.|\bto\b|(?<=\d)[-–])\s*")
+_NUMBER = re.compile(r"[\d.]+(?:[eE][+-]?\d+)?")
 
 
 @command
@@ -101,7 +102,7 @@ def _span(name: str, given: Values | None) -> list[Any]:
         return [None]
     values: list[float] = []
     for item in _listed(given):
-        parts = [_number(name, part) for part in (_RANGE.split(item) if isinstance(item, str) else [item])]
+        parts = _range_parts(name, item) if isinstance(item, str) else [float(item)]
         low, high = (checked(name, end) for end in (parts[0], parts[min(len(parts), 2) - 1]))
         if len(parts) == 1:
             values.append(low)
@@ -113,6 +114,20 @@ def _span(name: str, given: Values | None) -> list[Any]:
         else:
             raise InputError(f"`{name.replace(' ', '_')}`: write a range as from:to or from:to:step, and not {item}.")
     return list(dict.fromkeys(values))
+
+
+def _range_parts(name: str, text: str) -> list[float]:
+    """Return from, to and step in the usual unit. A unit after the last holds for those that have none.
+
+    >>> _range_parts("temperature", "293.15:333.15:20 K")
+    [20.0, 60.0, 20.0]
+    """
+    pieces = _RANGE.split(text.strip())
+    last_unit = _NUMBER.sub("", pieces[-1], count=1)
+    parts = [_number(name, piece + last_unit if _NUMBER.fullmatch(piece) else piece) for piece in pieces]
+    if len(parts) == 3:  # A step of 20 K is not one of −253 °C.
+        parts[2] -= _number(name, f"0{last_unit}")
+    return [float(f"{part:.12g}") for part in parts]
 
 
 def _one_each(name: str, given: Values | None, count: int) -> list[float | None]:

@@ -53,8 +53,8 @@ class Diffusivity(Result):
         De, alpha, Da, band = self.De, self.alpha, self.Da, f"{100 * self.level:g}% band"
         lines = [f"De of {self.species}: {De.value:.1e} m²/s ({band}: {De.lower:.1e} to {De.upper:.1e})"]
         if alpha and Da:
-            rounded = (f"{float(f'{end:.2g}'):g}" for end in (alpha.value, alpha.lower, alpha.upper))
-            lines.append("Capacity factor α: {1} ({0}: {2} to {3})".format(band, *rounded))
+            value, lower, upper = (float(f"{end:.2g}") for end in (alpha.value, alpha.lower, alpha.upper))
+            lines.append(f"Capacity factor α: {value:g} ({band}: {lower:g} to {upper:g})")
             lines.append(f"Da = De/α: {Da.value:.1e} m²/s ({band}: {Da.lower:.1e} to {Da.upper:.1e})")
         else:
             lines.append("Capacity factor α and Da: not predicted, since this species may sorb. Give its `Kd`.")

@@ -11,6 +11,7 @@ import numpy as np
 from nearfield.errors import InputError
 from nearfield.tables import convert, quantity
 from nearfield.tables.headers import header_key, split_header
+from nearfield.transport.amounts import per_volume
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ def in_usual_unit(given: float | str, unit: str, name: str) -> float:
     with suppress(ValueError):
         return float(given)
     try:
-        return quantity(given, unit)
+        return quantity(per_volume(str(given)) if unit == "mol/L" else given, unit)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 

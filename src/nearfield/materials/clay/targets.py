@@ -26,13 +26,20 @@ def find_target(table: Table, target: str | None, derive: bool = False) -> tuple
     if column is None and named in TARGETS and derive:
         return TARGETS[str(named)], None
     column = column or table.column(target)
-    name = read_header(column).name
-    if name not in (None, *TARGETS) or _PORE_DIFFUSIVITY.search(column):
+    if (entry := target_named(column)) is None:
         raise table.error(
             "is not De, Da or Kd, which `fit clay` models. Use `fit table` with `log` for other targets.", column=column
         )
-    loosely = (name for name, pattern in _LOOSELY.items() if re.search(pattern, column, re.IGNORECASE))
-    return TARGETS[name or next(loosely, DE.name)], column
+    return entry, column
+
+
+def target_named(header: str) -> Input | None:
+    """Return the target that a header names: De if it names no quantity at all, and None if it names another."""
+    name = read_header(header).name
+    if name not in (None, *TARGETS) or _PORE_DIFFUSIVITY.search(header):
+        return None
+    loosely = (name for name, pattern in _LOOSELY.items() if re.search(pattern, header, re.IGNORECASE))
+    return TARGETS[name or next(loosely, DE.name)]
 
 
 def read_quantity(table: Table, entry: Input, column: str | None) -> Numbers:

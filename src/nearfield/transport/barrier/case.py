@@ -7,6 +7,8 @@ import numpy as np
 
 from nearfield.transport.nuclides import Chain
 
+# A buffer this many decay lengths thick lets around 1e-12 of a nuclide through, which neither solver resolves.
+MOST_DECAY_LENGTHS = 28.0
 _BY_NUCLIDE = (
     "decay",
     "inventory",

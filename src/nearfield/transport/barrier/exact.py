@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq
 
+from nearfield.transport.barrier.case import MOST_DECAY_LENGTHS
 from nearfield.transport.barrier.file import Barrier
 from nearfield.transport.solver import ARRIVAL, Diffusion, Reservoir
 
 BUFFER_ELEMENTS = 6
-# A buffer this many decay lengths thick lets under 1e-10 through, and a sum over modes can resolve no less.
-MOST_DECAY_LENGTHS = 28.0
 
 
 @dataclass(frozen=True)

@@ -126,6 +126,10 @@ class Barrier(Site):
         return math.log(2) / (self.half_life or find_nuclide(self.nuclide).half_life)
 
     @property
+    def in_a_mole(self) -> dict[str, float]:
+        return {"mol": 1.0, "Bq": self.decay * Avogadro}
+
+    @property
     def counted_in(self) -> str:
         amount = self.source.inventory or self.source.concentration
         assert amount
@@ -137,7 +141,7 @@ class Barrier(Site):
         limit = self.source.concentration or self.source.solubility
         if limit is None or limit.counted_in == self.counted_in:
             return limit.value if limit else math.inf
-        per_mole = {"mol": 1.0, "Bq": self.decay * Avogadro}
+        per_mole = self.in_a_mole
         if not (per_mole.get(limit.counted_in) and per_mole.get(self.counted_in)):
             raise ValueError("give the inventory and the solubility in the same kind of unit, or in Bq and mol.")
         return limit.value * per_mole[self.counted_in] / per_mole[limit.counted_in]

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.constants import Avogadro
 
 from nearfield.errors import InputError
 from nearfield.parallel import run_tasks
 from nearfield.results import Result
 from nearfield.transport.barrier.assembly import InBuffer, buffer_samples
-from nearfield.transport.barrier.exact import MOST_DECAY_LENGTHS, ExactRelease
+from nearfield.transport.barrier.case import MOST_DECAY_LENGTHS
+from nearfield.transport.barrier.exact import ExactRelease
 from nearfield.transport.barrier.file import Barrier
 from nearfield.transport.barrier.ranges import BarrierInputs, sample_of
 from nearfield.transport.barrier.ranking import leading_inputs, rank_inputs
@@ -138,13 +138,6 @@ def assess(barriers: list[Barrier], in_buffer: InBuffer, parameters: BarrierInpu
     figures, resolved, rates, released = (np.array(part) for part in zip(*runs, strict=True))
     figures = pd.DataFrame(list(figures)).assign(De=in_buffer.De[: count + 1], alpha=in_buffer.alpha[: count + 1])
     estimates = {str(name): Interval.of(column.to_numpy()[drawn], level) for name, column in figures.items()}
-    curve = {"time (yr)": times / YEAR, "nuclide": barrier.nuclide}
-    for unit, factor in _units(barrier).items():
-        values = [rates[0], *quantiles(rates[drawn], level)]
-        names = [f"{name} ({unit}/yr)" for name in ("rate", "median", "lower", "upper")]
-        curve |= {name: each * factor * YEAR for name, each in zip(names, values, strict=True)}
-    names = [f"released{end} ({barrier.counted_in})" for end in ("", " median", " lower", " upper")]
-    curve |= dict(zip(names, [released[0], *quantiles(released[drawn], level)], strict=True))
     peaks, nuclide = figures["peak_rate"].to_numpy()[1:] * YEAR, known_nuclide(barrier)
     daughters = Chain.of([nuclide.name]).names[1:] if nuclide else []
     return Assessment(
@@ -152,12 +145,26 @@ def assess(barriers: list[Barrier], in_buffer: InBuffer, parameters: BarrierInpu
         parameters,
         level,
         estimates,
-        pd.DataFrame(curve),
+        _curve(barrier, times, rates, released, level),
         rank_inputs(parameters, {barrier.nuclide: peaks}, level, lambda drawn, peak: True),
         parameters.samples.head(count).assign(**{f"peak ({barrier.counted_in}/yr)": peaks}),
         daughters,
         parameters.warnings + _warnings(barrier, 1 - resolved[drawn].mean(), estimates, daughters),
     )
+
+
+def _curve(barrier: Barrier, times: np.ndarray, rates: np.ndarray, released: np.ndarray, level: float) -> pd.DataFrame:
+    """Return the stated run, which is the first row of `rates` and `released`, beside the bands of any others."""
+
+    def with_bands(runs: np.ndarray) -> list[np.ndarray]:
+        return [runs[0], *quantiles(runs[1:] if len(runs) > 1 else runs, level)]
+
+    curve = {"time (yr)": times / YEAR, "nuclide": barrier.nuclide}
+    for unit, factor in _units(barrier).items():
+        names = [f"{name} ({unit}/yr)" for name in ("rate", "median", "lower", "upper")]
+        curve |= dict(zip(names, with_bands(rates * factor * YEAR), strict=True))
+    names = [f"released{end} ({barrier.counted_in})" for end in ("", " median", " lower", " upper")]
+    return pd.DataFrame(curve | dict(zip(names, with_bands(released), strict=True)))
 
 
 def _run(cases: list[tuple[Barrier, float, float]], times: np.ndarray) -> list[tuple[Any, ...]]:
@@ -181,8 +188,7 @@ def _figures(release: ExactRelease) -> dict[str, float]:
 
 def _units(barrier: Barrier) -> dict[str, float]:
     """Return how many of each unit make one of the file's own."""
-    in_a_mole = {"mol": 1.0, "Bq": barrier.decay * Avogadro}
-    nuclide = known_nuclide(barrier)
+    in_a_mole, nuclide = barrier.in_a_mole, known_nuclide(barrier)
     own = (in_a_mole | {"kg": nuclide.molar_mass if nuclide else 0.0}).get(barrier.counted_in)
     return ({unit: count / own for unit, count in in_a_mole.items()} if own else {}) | {barrier.counted_in: 1.0}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nearfield.transport.barrier.case import Case
+from nearfield.transport.barrier.case import MOST_DECAY_LENGTHS, Case
 from nearfield.transport.barrier.equations import NODES, OUTFLOW, WHOLE_GLASS, Equations
 from nearfield.transport.barrier.mesh import Mesh
 
@@ -18,8 +18,6 @@ _MOST_GROWTH = 1.25
 _ERROR_CONSTANT = 0.1
 # Interpolation needs a few steps even in a sample whose canister outlasts the period.
 _FEWEST_RECORDED = 20
-# Beyond this, under 1e-12 of a nuclide gets through, and no effort is spent on its digits.
-_MOST_LENGTHS = 28.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def elements_needed(case: Case) -> int:
     """Return enough elements for the steepest profile that matters in any sample of a family."""
     # A front that has only begun to arrive by the end is as steep as a profile under decay.
     early = case.crossing_time / (2 * np.maximum(case.open_time, 1e-3 * case.duration))
-    lengths = min(float(np.maximum(case.decay_lengths, early).max()), _MOST_LENGTHS)
+    lengths = min(float(np.maximum(case.decay_lengths, early).max()), MOST_DECAY_LENGTHS)
     # Over n lengths, E elements misjudge what gets through by n⁵/2880E⁴.
     for_decay = (lengths**5 / 2880 / 0.01) ** 0.25
     narrowness = float((case.path / case.radius).max())
@@ -145,7 +143,7 @@ class _Errors:
         self._amount_so_far = self._outflow_so_far = self._amount = self._outflow = np.zeros_like(most)
         # A pulse that crosses n decay lengths peaks after n/2 mean lives, so its decay must be followed that far.
         lengths = case.decay_lengths
-        self._tail = np.where(lengths < _MOST_LENGTHS, np.exp(-3 - lengths / 2), np.exp(-3))
+        self._tail = np.where(lengths < MOST_DECAY_LENGTHS, np.exp(-3 - lengths / 2), np.exp(-3))
 
     def of(self, equations: Equations, state: np.ndarray, guess: np.ndarray, glass_left: np.ndarray) -> np.ndarray:
         """Return each sample's largest difference between the two states, as a multiple of the tolerance."""

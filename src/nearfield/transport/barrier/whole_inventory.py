@@ -55,10 +55,15 @@ class InventoryRelease(Result):
         return self.parameters.warnings + ([late] if len(rising) else [])
 
     @property
+    def _headlines(self) -> pd.DataFrame:
+        """The total activity and dose, or the total amount if all is stable."""
+        return self.total_peaks.iloc[1:] if len(self.total_peaks) > 1 else self.total_peaks
+
+    @property
     def findings(self) -> list[str]:
         """The answer, in sentences."""
         sentences = []
-        for row in self.total_peaks.tail(2 if self.file.dose_factors else 1).to_dict("records"):
+        for row in self._headlines.to_dict("records"):
             if not row["peak"]:
                 return ["With the stated values, less than one atom a year leaves the buffer."]
             band = f" ({self.level:.0%} band: {row['lower']:.2g} to {row['upper']:.2g})" if len(self.samples) else ""
@@ -122,7 +127,10 @@ def assess_inventory(file: Repository, case: Case, parameters: BarrierInputs, le
     stated, names = outcomes[0], case.chain.names
     sampled = _joined(outcomes[1:]) if count else None
     rows = ReleaseTables(case.samples(range(count + 1)), stated, sampled, times, level)
-    totals = list(TOTALS)[: 1 + bool(case.decay.any()) + bool(file.dose_factors)]
+    amount, activity, dose = TOTALS
+    totals = [amount]
+    if case.decay.any():
+        totals += [activity, dose] if case.dose_factor.any() else [activity]
     peaks = dict(zip([*names, *totals], sampled.peaks * YEAR, strict=False)) if sampled else {}
     columns = {f"{name} peak ({TOTALS.get(name, 'mol/yr')})": values for name, values in peaks.items()}
     return InventoryRelease(

@@ -69,12 +69,16 @@ class CellSource(FileSection):
     amount: Amount | None = None
 
     @model_validator(mode="after")
-    def _one_kind(self) -> Self:
+    def _consistent(self) -> Self:
         of_reservoir = self.concentration_sd or self.volume or self.filter
         if (self.thin or self.amount) and (self.concentration or of_reservoir):
             raise ValueError("a thin source has no concentration, volume or filter. Remove them, or thin and amount.")
         if of_reservoir and not self.concentration:
             raise ValueError("concentration is missing. Add it.")
+        if self.concentration_sd and self.concentration:
+            if self.concentration_sd.counted_in != self.concentration.counted_in:
+                raise ValueError("give concentration_sd in the same kind of unit as concentration.")
+            _check_sd("concentration", self.concentration_sd.value, self.concentration.value)
         return self
 
     @property
@@ -90,14 +94,6 @@ class CellSource(FileSection):
     def unit(self) -> str:
         """What the tracer is counted in."""
         return self.concentration.counted_in if self.concentration else ""
-
-    @model_validator(mode="after")
-    def _small_sd(self) -> Self:
-        if self.concentration_sd and self.concentration:
-            if self.concentration_sd.counted_in != self.concentration.counted_in:
-                raise ValueError("give concentration_sd in the same kind of unit as concentration.")
-            _check_sd("concentration", self.concentration_sd.value, self.concentration.value)
-        return self
 
 
 class Receiver(FileSection):

@@ -71,7 +71,8 @@ class CellFit(Result):
 
     @property
     def not_fixed_text(self) -> str:
-        return " or ".join(SYMBOLS[name] for name in self.not_fixed).replace(" or ", ", ", len(self.not_fixed) - 2)
+        symbols = [SYMBOLS[name] for name in self.not_fixed]
+        return " or ".join([", ".join(symbols[:-1]), symbols[-1]] if len(symbols) > 1 else symbols)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:

@@ -30,9 +30,7 @@ class CellSeries(Result):
         for name, fit in self.fits.items():
             row = {"cell": name, "species": fit.cell.species, "dry density (kg/m³)": fit.cell.sample.dry_density}
             for quantity, interval in fit.estimates.items():
-                unit = f" ({UNITS[quantity]})" if UNITS[quantity] else ""
-                ends = {"": interval.value, " lower": interval.lower, " upper": interval.upper}
-                row |= {quantity + end + unit: value for end, value in ends.items()}
+                row |= interval.columns(quantity, UNITS[quantity])
             rows.append(row | {"misfit": fit.misfit, "simulated": fit.cell.simulated})
         return pd.DataFrame(rows)
 

@@ -31,9 +31,10 @@ def read_profile(columns: Columns) -> Profile:
         raise table.error(f"has {len(order)} measured slices. A fit takes {FEWEST_SAMPLES} to {MOST_SAMPLES}.")
     columns.keep(order)
     starts, ends = starts[order], ends[order]
-    values, unit = (
-        _per_mass(columns, starts, ends) if columns.cell.source.concentration else _shape(columns, ends - starts)
-    )
+    if columns.cell.source.concentration:
+        values, unit = _per_mass(columns, starts, ends)
+    else:
+        values, unit = _shape(columns, ends - starts)
     if values.max() > 0 and last_clear(values) < 2:
         raise table.error("has tracer in fewer than three slices, which fixes no Da. Cut thinner, or run for longer.")
     return Profile(table.name, values, starts, ends, unit)
