@@ -96,7 +96,11 @@ class Curve(CellMeasurement):
 
 @dataclass(frozen=True)
 class Breakthrough(Curve):
+    """`summed` says that the table gave readings of the receiver, which were added up as the cell file describes."""
+
     KIND = "breakthrough"
+
+    summed: bool = False
 
     def found(self, run: CellRun) -> np.ndarray:
         return run.received(self.schedule)

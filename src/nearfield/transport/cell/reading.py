@@ -69,7 +69,8 @@ def _against_time(columns: Columns, alone: bool) -> CellMeasurement:
     trial = Columns(columns.table, cell)
     values, schedule = _curve(trial, cell.receiver, _sampled_times(trial, out=False))
     if not _dies_away(values, schedule, cell):
-        return Breakthrough(columns.table.name, *_curve(columns, cell.receiver, _sampled_times(columns, out=False)))
+        values, schedule = _curve(columns, cell.receiver, _sampled_times(columns, out=False))
+        return Breakthrough(columns.table.name, values, schedule, summed=columns.kind in READINGS)
     if not cell.out_diffusion:
         raise columns.error(
             str(columns.kind),

@@ -25,24 +25,26 @@ _Readings = Callable[[np.ndarray], np.ndarray]
 
 def check_running_totals(experiment: Experiment, logs: np.ndarray) -> None:
     """Raise if the breakthrough curve fits far better when summed once less, or once more. `logs` is its plain fit."""
-    if (curve := experiment.breakthrough) is None or curve.schedule.instantaneous:
+    if (curve := experiment.breakthrough) is None or not curve.summed:
         return
     own, schedule = replace(experiment, measurements=(curve,)), curve.schedule
     misses, samples = Problem(own).misses(logs)[0] * curve.height, _steps(curve.values)
 
-    def fits_better(readings: _Readings, totals: np.ndarray, their_readings: _Readings, steady: np.ndarray) -> bool:
-        if not _smoother(schedule.times, readings(curve.values), steady, readings(misses)):
+    def fits_better(readings: _Readings, totals: np.ndarray, their_readings: _Readings, sizes: np.ndarray) -> bool:
+        """`readings` gets the table's readings back from the curve, and `their_readings` from the other `totals`."""
+        if not _smoother(schedule.times, readings(curve.values), sizes, readings(misses)):
             return False
         return _scatter(own, logs, readings) > _CLEARLY_BETTER * _scatter_of(own, curve, totals, their_readings)
 
-    if fits_better(_steps, samples, _as_it_is, np.ones(len(samples))):
+    replaced = schedule.removed.mean() > 0.5
+    if replaced and fits_better(_steps, samples, _as_it_is, np.ones(len(samples))):
         raise InputError(
             f"{curve.name}: the readings fit a running total far better than single samples. If each includes those "
             'before it, head the column "cumulative", with its unit. If the tracer was left to build up in the '
             "receiver, give its volume under [receiver], without replaced = true.",
             file=curve.name,
         )
-    if fits_better(_as_it_is, np.cumsum(curve.values), _steps, schedule.intervals):
+    if not replaced and fits_better(_as_it_is, np.cumsum(curve.values), _steps, schedule.intervals):
         raise InputError(
             f"{curve.name}: the readings fit single samples far better than a running total. If the receiver was "
             'replaced at each sampling, add replaced = true under [receiver], and head the column "concentration" or '
