@@ -132,6 +132,9 @@ def test_raw_leachates_become_normalised_releases(glasses):
     np.testing.assert_allclose(np.exp(per_litre.data.y), glasses["rate"], rtol=1e-3)
     np.testing.assert_allclose(np.exp(per_area.data.y), glasses["rate"] / 4, rtol=1e-3)
     assert [study.model.target.title for study in (per_litre, per_area)] == ["PCT B (g/L)", "PCT B (g/m²)"]
+    for study, limit, same in ((per_litre, "3 g/m2", 6), (per_area, "6 g/L", 1.5)):
+        tables = [nearfield.qualify(study.model, glasses, basis="wt", max=x).table for x in (limit, same)]
+        pd.testing.assert_frame_equal(*tables)
     with pytest.raises(InputError, match=r'"dilution": would change the releases'):
         nearfield.fit_glass(raw, **settings)
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, ParamSpec, Protocol
+from typing import Annotated, Any, ParamSpec, Protocol, overload
 
 from nearfield.api.study_table import load_question, read_questions
 from nearfield.files import REPORT, check_report_folder
@@ -19,23 +19,27 @@ from nearfield.parallel import workers
 from nearfield.study import file as study_file
 from nearfield.study.account import short_account
 from nearfield.study.identity import marked_simulated
-from nearfield.study.outcomes import OutcomeStudy, validate_outcomes
+from nearfield.study.outcomes import validate_outcomes
 from nearfield.study.questions import Question, refuse_shared_units
-from nearfield.study.result import Study
+from nearfield.study.result import TargetStudy
 from nearfield.study.run import validate
 from nearfield.study.settings import Settings, names_a_file
 from nearfield.study.several import Studies
 from nearfield.tables import read_toml
 
 CHECKPOINTS = ".unfinished"
-AnyStudy = Study | OutcomeStudy | Studies
+AnyStudy = TargetStudy | Studies
 Keywords = ParamSpec("Keywords")
 
 
 class Fit(Protocol[Keywords]):
-    """A function of a table and of a material's settings, as an editor sees it."""
+    """A function of a table and of a material's settings, as an editor sees it. A list of targets comes first."""
 
-    def __call__(self, table: TableSource, *args: Keywords.args, **kwargs: Keywords.kwargs) -> AnyStudy: ...
+    @overload
+    def __call__(self, table: TableSource, target: list[str], **settings: Any) -> Studies: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def __call__(self, table: TableSource, *args: Keywords.args, **kwargs: Keywords.kwargs) -> TargetStudy: ...
 
 
 def fit_function(material: str, settings_type: Callable[Keywords, Settings]) -> Fit[Keywords]:
@@ -105,7 +109,7 @@ def fit_material(name: str, source: TableSource, given: dict[str, Any], study_pa
 def _answer(material: str, questions: list[Question]) -> AnyStudy:
     # A fault in the last target must not wait until the others are fitted.
     loaded = {question.name: load_question(find_material(material), question) for question in questions}
-    studies: dict[str, Study | OutcomeStudy] = {}
+    studies: dict[str, TargetStudy] = {}
     for name, (data, settings) in loaded.items():
         if len(loaded) > 1:
             report_progress(f"Modelling {name} ({len(studies) + 1} of {len(loaded)})")
@@ -121,7 +125,7 @@ def _answer(material: str, questions: list[Question]) -> AnyStudy:
     return Studies(studies) if len(studies) > 1 else study
 
 
-def _study(name: str, data: Dataset, settings: Settings) -> Study | OutcomeStudy:
+def _study(name: str, data: Dataset, settings: Settings) -> TargetStudy:
     material = find_material(name)
     if data.target.transform == "logit":
         return validate_outcomes(name, data, material.steps(data, settings), settings)

@@ -25,7 +25,7 @@ from nearfield.study.candidates import with_meaning
 from nearfield.study.diagnostics import diagnose
 from nearfield.study.outcomes import OutcomeStudy
 from nearfield.study.questions import Question
-from nearfield.study.result import Study
+from nearfield.study.result import Study, TargetStudy
 from nearfield.study.settings import Settings
 from nearfield.study.several import Studies, TargetIndex
 from nearfield.tables import Table, write_csv
@@ -33,7 +33,7 @@ from nearfield.tables import Table, write_csv
 
 def write_outputs(
     material: str,
-    result: Study | OutcomeStudy | Studies,
+    result: TargetStudy | Studies,
     questions: list[Question],
     table: Table,
     source: TableSource,
@@ -67,32 +67,30 @@ def write_outputs(
         (folder / RESULTS).write_text(result.to_json(), encoding="utf-8")
 
 
-def _page(
-    material: str, result: Study | OutcomeStudy | Studies, explained: Explanation | None, table_name: str
-) -> Page:
+def _page(material: str, result: TargetStudy | Studies, explained: Explanation | None, table_name: str) -> Page:
     if isinstance(result, Studies):
         found = {name: diagnose(study) for name, study in result.studies.items() if isinstance(study, Study)}
         return several_page(result, found, {name: _effects(x) for name, x in result.studies.items()}, table_name)
     if isinstance(result, OutcomeStudy):
         return outcome_page(result, _effects(result), table_name)
-    assert explained is not None
+    assert isinstance(result, Study) and explained is not None
     own = find_material(material)
     further = [*own.study_sections(result), *explanation_sections(explained, own.explanation_sections(explained))]
     return study_page(result, diagnose(result), explained.traced, table_name, further)
 
 
-def _effects(study: Study | OutcomeStudy) -> Effects:
+def _effects(study: TargetStudy) -> Effects:
     return Effects.of(study.model, usable_rows(study.model.predictor, study.data.X), study.fold_predictors)
 
 
-def _record_models(result: Study | OutcomeStudy | Studies) -> None:
+def _record_models(result: TargetStudy | Studies) -> None:
     for model in result.model.values() if isinstance(result, Studies) else [result.model]:
         weights = getattr(model.predictor.estimator, "weights_", {model.name: 1.0})
         parts = "; ".join(f"{weight:.0%} {with_meaning(name)}" for name, weight in weights.items())
         record_model(f"{model.target.title}, as fitted here: {parts}")
 
 
-def _save_models(result: Study | OutcomeStudy | Studies, folder: Path) -> None:
+def _save_models(result: TargetStudy | Studies, folder: Path) -> None:
     if not isinstance(result, Studies):
         save_model(result.model, folder / FILE_NAME, result.data.X)
         return

@@ -17,6 +17,7 @@ from nearfield.report.study import (
 from nearfield.report.table_read import curation_blocks, read_blocks
 from nearfield.study.diagnostics import Diagnostics
 from nearfield.study.outcomes import OutcomeStudy
+from nearfield.study.result import Study
 from nearfield.study.several import Studies
 
 
@@ -28,6 +29,7 @@ def several_page(studies: Studies, found: dict[str, Diagnostics], effects: dict[
         if isinstance(study, OutcomeStudy):
             figures, tables = outcome_figures(study, effects[name]), outcome_tables(study)
         else:
+            assert isinstance(study, Study)
             own = found[name]
             figures = front_figures(study, own, effects[name])
             tables = [*model_blocks(study, own), held_out_listing(study, own), *equation_blocks(study, own)]

@@ -3,11 +3,10 @@
 import pandas as pd
 
 from nearfield.report.page import Blocks, Listing
-from nearfield.study.outcomes import OutcomeStudy
-from nearfield.study.result import Study
+from nearfield.study.result import TargetStudy
 
 
-def read_blocks(study: Study | OutcomeStudy, with_notes: bool = True) -> Blocks:
+def read_blocks(study: TargetStudy, with_notes: bool = True) -> Blocks:
     tables = study.tables
     return [
         *(notice.text for notice in study.notices if notice.kind == "note" and with_notes),
@@ -16,7 +15,7 @@ def read_blocks(study: Study | OutcomeStudy, with_notes: bool = True) -> Blocks:
     ]
 
 
-def curation_blocks(study: Study | OutcomeStudy) -> Blocks:
+def curation_blocks(study: TargetStudy) -> Blocks:
     blocks: Blocks = []
     for step in study.model.predictor.steps:
         if reasons := getattr(step, "reasons_", None):

@@ -1,6 +1,5 @@
 """study.toml: everything needed to repeat a study."""
 
-import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +9,7 @@ import tomli_w
 from pydantic import BaseModel, ConfigDict
 
 from nearfield.notices import note, warn
+from nearfield.provenance import checksum
 from nearfield.study.settings import Settings, names_a_file
 from nearfield.tables import read_toml
 
@@ -33,7 +33,7 @@ def read_study_file(path: Path, migrate: Migration) -> tuple[str, Path, dict[str
     """Return the material's name, the table's path, and the settings, whose paths count from the file."""
     content = read_toml(path, _StudyFile)
     table = path.parent / content.table
-    if content.table_sha256 and table.is_file() and _digest(table) != content.table_sha256:
+    if content.table_sha256 and table.is_file() and checksum(table) != content.table_sha256:
         warn(f"{table} has changed since this study was last run, so the numbers may differ.", file=str(table))
     material, settings = content.domain.lower(), dict(content.model_extra or {})
     if content.format == 1:
@@ -52,7 +52,7 @@ def study_file_text(material: str, table: Path, folder: Path, settings: Settings
     values |= {
         key: _relative(Path(str(values[key])), folder) for key in settings.paths() if names_a_file(values.get(key))
     }
-    header = {"format": 2, "domain": material, "table": _relative(table, folder), "table_sha256": _digest(written)}
+    header = {"format": 2, "domain": material, "table": _relative(table, folder), "table_sha256": checksum(written)}
     return tomli_w.dumps(header | values)
 
 
@@ -60,8 +60,3 @@ def _relative(path: Path, folder: Path) -> str:
     path, folder = path.resolve(), folder.resolve()
     # Windows has no relative path from one drive to another.
     return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

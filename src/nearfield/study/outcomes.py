@@ -1,6 +1,6 @@
 """The study of a result that is yes or no: a calibrated probability, scored on groups that it had not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,18 +10,16 @@ from scipy.special import expit, logit
 from nearfield.errors import InputError
 from nearfield.model.dataset import Dataset
 from nearfield.model.model import Evidence, Model
-from nearfield.model.predictor import Predictor
 from nearfield.models import Encoded, GaussianProcess
 from nearfield.models.calibrated import Calibrated, LogOdds
 from nearfield.models.features import FeatureSpace
 from nearfield.models.fitting import Folds
 from nearfield.parallel import run_tasks
-from nearfield.results import Result
-from nearfield.study.account import column_table
 from nearfield.study.cross_validation import fit_fold, fold_distances, gather
+from nearfield.study.result import TargetStudy
 from nearfield.study.sentences import extent, newcomer, row_warnings, source_warnings
 from nearfield.study.settings import Settings
-from nearfield.study.split import GroupKind, group_table, split
+from nearfield.study.split import split
 from nearfield.validation.applicability import Applicability
 from nearfield.validation.log_odds import LogOddsErrors
 from nearfield.validation.neighbours import Neighbours
@@ -32,63 +30,14 @@ SKILL_IN_STANDARD_ERRORS = 1.645
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OutcomeStudy(Result):
-    """`model` gives the probability of a yes. `scores` has a row for each model, and for a constant."""
-
-    settings: Settings
-    data: Dataset
-    model: Model
-    evidence: Evidence
-    scores: pd.DataFrame
-    kind: GroupKind
-    fold_predictors: list[Predictor]
-
-    @property
-    def summary(self) -> list[str]:
-        scores, name, yes = self.scores.set_index("model"), self.data.target.name, int((self.data.y > 0).sum())
-        best, constant = scores.loc[self.model.name], scores.loc["constant"]
-        measured = extent(self.data, self.evidence.groups, self.kind, self.settings.SAMPLES)
-        unseen = newcomer(self.kind, self.settings.SAMPLES)
-        sentences = [
-            f"From {measured}, {name} is called rightly {best['right']:.0%} of the time, for {unseen}, "
-            f"against {constant['right']:.0%} for guessing the commoner outcome.",
-            f"It is yes in {yes:,} rows, and the model gives its {self.data.target.unit}. The Brier score is "
-            f"{best['brier']:.3f}, against {constant['brier']:.3f} for the overall rate; 0 would be perfect.",
-        ]
-        if not self.evidence.beats_constant:
-            sentences.insert(
-                0, f"No model predicts {name} clearly better than its overall rate, so do not decide by this one."
-            )
-        return sentences
-
-    @property
-    def warnings(self) -> list[str]:
-        sources = [] if self.evidence.by_source else source_warnings(self.evidence.groups, self.kind, self.settings)
-        return [*self.data.warnings, *sources, *row_warnings(self.data)]
-
-    @property
-    def values(self) -> dict[str, Any]:
-        return {
-            "domain": self.model.domain,
-            "simulated": self.model.simulated,
-            "target": vars(self.data.target),
-            "rows": len(self.data),
-            "best_model": self.model.name,
-            "beats_constant": self.evidence.beats_constant,
-            "scores": self.scores.to_dict("records"),
-        }
+class OutcomeStudy(TargetStudy):
+    """`model` gives the probability of a yes."""
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         data, chance = self.data, expit(self.evidence.held_out)
         rows = pd.DataFrame({"row": data.rows, "label": data.labels, "yes": data.y > 0, "probability": chance})
-        read = {"columns": column_table(data), "groups": group_table(data, self.evidence.groups, self.kind)}
-        return {
-            "models": self.scores,
-            "calibration": _calibration(rows),
-            "held_out": rows,
-            "curation": data.log(),
-        } | read
+        return super().tables | {"calibration": _calibration(rows), "held_out": rows}
 
 
 def outcome_candidates(space: FeatureSpace, names: list[str] | None, seed: int) -> dict[str, Calibrated]:
@@ -135,7 +84,23 @@ def validate_outcomes(material: str, data: Dataset, steps: list[Any], settings: 
         simulated=bool(settings.simulated),
         settings=settings.shared(),
     )
-    return OutcomeStudy(settings, data, model, evidence, scores, kind, [fit.predictors[best] for fit in fits])
+    study = OutcomeStudy(settings, data, model, evidence, scores, kind, [fit.predictors[best] for fit in fits])
+    warnings = [*data.warnings, *source_warnings(groups, kind, settings), *row_warnings(data)]
+    return replace(study, sentences=_summary(study), warnings=warnings)
+
+
+def _summary(study: OutcomeStudy) -> list[str]:
+    data, scores, noun = study.data, study.scores.set_index("model"), study.settings.SAMPLES
+    best, constant, name = scores.loc[study.model.name], scores.loc["constant"], data.target.name
+    sentences = [
+        f"From {extent(data, study.evidence.groups, study.kind, noun)}, {name} is called rightly {best['right']:.0%} "
+        f"of the time, for {newcomer(study.kind, noun)}, against {constant['right']:.0%} for guessing the commoner "
+        "outcome.",
+        f"It is yes in {int((data.y > 0).sum()):,} rows, and the model gives its {data.target.unit}. The Brier score "
+        f"is {best['brier']:.3f}, against {constant['brier']:.3f} for the overall rate; 0 would be perfect.",
+    ]
+    useless = f"No model predicts {name} clearly better than its overall rate, so do not decide by this one."
+    return sentences if study.evidence.beats_constant else [useless, *sentences]
 
 
 def _overall_log_odds(yes: np.ndarray, folds: Folds) -> np.ndarray:

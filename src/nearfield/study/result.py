@@ -1,4 +1,4 @@
-"""A finished study of one target that is a number."""
+"""A finished study of one target."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,31 +19,22 @@ from nearfield.study.split import GroupKind, group_table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study(Result):
-    """A finished study. `model` is the chosen one, and `scores` has a row for it and for every model beside it.
+class TargetStudy(Result):
+    """The study of one target, be it a number or a yes or no.
 
-    The `folds` hold out groups of this `kind`.
-    `fitted` holds every model fitted on all rows, and `fold_predictors` the chosen one as fitted for each fold.
-    `held_out` holds every model's predictions on those folds, and `bounds` the chosen one's 90% intervals.
-    `pass_fail` has the error rates at the study's limit, if it has one. `details` are the material's own.
+    `model` is the chosen one, and `scores` has a row for it and for every model beside it. The folds hold out groups
+    of this `kind`, and `fold_predictors` are the chosen model as fitted for each fold.
     """
 
     settings: Any
-    plan: Plan
     data: Dataset
     model: Model
     evidence: Evidence
     scores: pd.DataFrame
     kind: GroupKind
-    folds: Folds
-    fitted: dict[str, Predictor]
     fold_predictors: list[Predictor]
-    held_out: dict[str, np.ndarray]
-    bounds: np.ndarray
-    pass_fail: pd.DataFrame | None
-    sentences: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    details: Any = None
+    sentences: list[str] = field(default_factory=list, kw_only=True)
+    warnings: list[str] = field(default_factory=list, kw_only=True)
 
     @property
     def summary(self) -> list[str]:
@@ -68,8 +59,34 @@ class Study(Result):
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        read = {"columns": column_table(self.data), "groups": group_table(self.data, self.evidence.groups, self.kind)}
-        return {"models": self.scores, "curation": self.data.log()} | read | self.mixture_tables
+        return {
+            "models": self.scores,
+            "curation": self.data.log(),
+            "columns": column_table(self.data),
+            "groups": group_table(self.data, self.evidence.groups, self.kind),
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(TargetStudy):
+    """The study of a number.
+
+    `fitted` holds every model fitted on all rows, `held_out` every model's predictions on the `folds`, and `bounds`
+    the chosen one's 90% intervals. `pass_fail` has the error rates at the study's limit, if it has one. `details` are
+    the material's own.
+    """
+
+    plan: Plan
+    folds: Folds
+    fitted: dict[str, Predictor]
+    held_out: dict[str, np.ndarray]
+    bounds: np.ndarray
+    pass_fail: pd.DataFrame | None
+    details: Any = None
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables | self.mixture_tables
 
     @cached_property
     def mixture_tables(self) -> dict[str, pd.DataFrame]:

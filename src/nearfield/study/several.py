@@ -10,8 +10,7 @@ from pydantic import BaseModel, Field
 
 from nearfield.model.model import Model
 from nearfield.results import Result
-from nearfield.study.outcomes import OutcomeStudy
-from nearfield.study.result import Study
+from nearfield.study.result import TargetStudy
 from nearfield.study.sentences import size
 
 
@@ -26,7 +25,7 @@ class TargetIndex(BaseModel):
 class Studies(Result):
     """`studies` has each target's own study, by the target as it was typed."""
 
-    studies: dict[str, Study | OutcomeStudy]
+    studies: dict[str, TargetStudy]
 
     @property
     def model(self) -> dict[str, Model]:
@@ -58,7 +57,7 @@ class Studies(Result):
         return {"targets": pd.DataFrame(_overview(name, study) for name, study in self.studies.items())}
 
 
-def _overview(name: str, study: Study | OutcomeStudy) -> dict[str, Any]:
+def _overview(name: str, study: TargetStudy) -> dict[str, Any]:
     target, scores = study.model.target, study.scores.set_index("model").loc[study.model.name]
     row = {
         "target": name,
