@@ -42,6 +42,17 @@ class _Commands(click.Group):
             return open_workbench
         return _Commands(words, text) if words in GROUPS else build_command(words, text)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[1:] == ["--help"]:
+            from nearfield.cli.help_texts import stored_texts
+
+            if text := stored_texts().get(self.prefix + args[0]):
+                click.echo(text)
+                ctx.exit()
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(self._listed().items()))
@@ -50,10 +61,10 @@ class _Commands(click.Group):
 def _start_workers(words: list[str]) -> None:
     """A study's workers load their libraries while this process loads its own, unless there may be no workers."""
     chosen = any(word.startswith(("--jobs", "--scheduler", "--help")) for word in words)
-    if words[:1] in (["fit"], ["run"], ["demo"]) and not chosen:
+    if words[:1] in (["fit"], ["run"], ["demo"], ["explain"]) and not chosen:
         from nearfield.parallel import start_workers
 
-        start_workers("nearfield.api.study")
+        start_workers("nearfield.api.explain" if words[0] == "explain" else "nearfield.api.study")
 
 
 def main() -> None:

@@ -14,10 +14,13 @@ if TYPE_CHECKING:
 # A table of more columns than a terminal holds, and of few rows, is printed on its side.
 WIDEST, MOST_TURNED_ROWS = 20, 4
 MOST_ROWS = 200
+SECONDS_BETWEEN_COUNTS = 10
 
 
 class _Messages(logging.Handler):
-    """Progress rewrites one line on a terminal; in a log file, it prints at most ten lines a step."""
+    """Progress rewrites one line on a terminal. In a log file, it prints a step's end, and now and then its count."""
+
+    last_printed = 0.0
 
     def emit(self, record: logging.LogRecord) -> None:
         text = _typed(record.getMessage())
@@ -26,8 +29,11 @@ class _Messages(logging.Handler):
             print(f"Warning: {text}", file=sys.stderr, flush=True)
         elif total and sys.stderr.isatty():
             print(f"\r{text}", end="\n" if done == total else "", file=sys.stderr, flush=True)
-        elif not total or 10 * done // total > 10 * (done - 1) // total:
+        elif done == total or record.created - self.last_printed >= SECONDS_BETWEEN_COUNTS:
             print(text, file=sys.stderr, flush=True)
+        else:
+            return
+        self.last_printed = record.created
 
 
 def show_messages() -> None:
