@@ -68,12 +68,12 @@ def explain_model(
         evidence = loaded.evidence if table is None else None
         refits = refit_on_folds(loaded, evidence) if evidence else []
         found = _explained(loaded, subjects, choices, refits, loaded.predictor.members())
-    for caution in loaded.cautions:
-        warn(caution)
-    if outside := int((found.objections != "").sum()):
-        warn(f"{outside} of {len(found.X)} rows are outside the model's domain. The table shap_rows says why.")
-    if out is not None:
-        _write(found, Path(out), figures, [table, model_path(model)])
+        for caution in loaded.cautions:
+            warn(caution)
+        if outside := int((found.objections != "").sum()):
+            warn(f"{outside} of {len(found.X)} rows are outside the model's domain. The table shap_rows says why.")
+        if out is not None:
+            _write(found, Path(out), figures, [table, model_path(model)])
     return found
 
 
@@ -157,10 +157,10 @@ def _position(labels: np.ndarray, numbers: np.ndarray, row: str | int | None) ->
 
 def _write(found: Explanation, out: Path, figures: str, inputs: list[Any]) -> None:
     from nearfield.report.explain.sections import explanation_page
-    from nearfield.report.page import write_page
+    from nearfield.report.page import start_script, write_page
 
+    script = start_script()
+    page = explanation_page(found, find_material(found.model.domain).explanation_sections(found))
     with output_folder(out, inputs=inputs) as folder:
-        write_page(
-            explanation_page(found, find_material(found.model.domain).explanation_sections(found)), folder, figures
-        )
+        write_page(page, folder, figures, script)
     report_progress(f"Wrote {out / 'report.html'} and {out / 'tables' / 'shap.csv'}")

@@ -13,6 +13,7 @@ from nearfield.explain.effort import THOROUGH
 from nearfield.explain.samples import representative
 from nearfield.explain.sampling import Function
 from nearfield.models.features import FeatureSpace
+from nearfield.models.precision import single_precision
 
 STEPS = 13
 ROWS_PER_STEP = 24
@@ -42,6 +43,7 @@ class LocalSteps:
         return np.append(0, np.cumsum(np.bincount(self.steps, upper - lower) / np.bincount(self.steps)))
 
 
+@single_precision()
 def dependence(
     function: Function,
     space: FeatureSpace,
