@@ -140,6 +140,7 @@ PARTS = [
         "level slope column curved scale offset",
         learnt="reference T0 coupling common_slope level slope",
     ),
+    Part("bent scale", "nearfield.models.bent:Bent", "estimator bend", learnt="centre bend estimator"),
     Part("log odds", "nearfield.models.calibrated:LogOdds", "quadratic", learnt="terms coefficients=coef"),
     Part(
         "calibration",

@@ -1,6 +1,5 @@
 """How the columns of a table become a feature matrix, at prediction as at fitting."""
 
-import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import Protocol
@@ -12,13 +11,12 @@ from nearfield.errors import InputError
 from nearfield.models.features import Feature, FeatureSpace
 from nearfield.notices import note
 from nearfield.tables import Table, convert, split_header
-from nearfield.tables.headers import is_unit
+from nearfield.tables.headers import is_temperature_name, is_unit
 from nearfield.tables.units import is_known_unit, same_unit
 
 MOST_LEVELS = 100
 DECADES_FOR_LOG = 3
 UNSEEN_LEVEL = -1.0
-_TEMPERATURE = re.compile(r"T|(?i:temp\.?|temperature)")
 
 
 @dataclass(frozen=True)
@@ -84,8 +82,8 @@ class ColumnReader:
 def _column_of(table: Table, feature: str) -> str:
     """T, Temp and Temperature are one quantity."""
     name = split_header(feature)[0]
-    temperatures = [column for column in table.columns if _TEMPERATURE.fullmatch(split_header(column)[0])]
-    alike = temperatures[0] if _TEMPERATURE.fullmatch(name) and len(temperatures) == 1 else None
+    temperatures = [column for column in table.columns if is_temperature_name(split_header(column)[0])]
+    alike = temperatures[0] if is_temperature_name(name) and len(temperatures) == 1 else None
     return table.find(feature) or table.find(name) or alike or table.column(name)
 
 

@@ -33,13 +33,6 @@ def read_delimited(path: Path, known: Known) -> Table:
         return build_table(str(path), _split(path, head, stream, delimiter), known, delimiter)
 
 
-def first_row(path: Path) -> list[str]:
-    """Return the cells in the first line of a file as `write_csv` writes it."""
-    check_file(path, MAX_TEXT_BYTES)
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
-        return next(_split(path, [stream.readline(1 << 20)], iter(()), ","), [])
-
-
 def _count_cells(path: Path, delimiter: str) -> int:
     with path.open("rb") as stream:
         return sum(block.count(delimiter.encode()) for block in iter(lambda: stream.read(1 << 20), b""))
