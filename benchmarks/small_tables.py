@@ -28,7 +28,7 @@ TARGETS = {
     "Tg_C": ("TG", 0, (250, 900)),
     "density_g_cm3": ("DENSITY", 0, (2, 4.5)),
 }
-DRAWS, LABORATORIES = 4, 5
+DRAWS, LABORATORY_DRAWS = 4, 3
 
 
 def unseen_glasses(oxides: list[str]) -> pd.DataFrame:
@@ -56,7 +56,7 @@ def trials() -> Iterator[tuple[str, str, pd.DataFrame, pd.DataFrame]]:
             yield "40 glasses of mixed sources, in SciGlass", target, own.sample(40, random_state=random), tested
         for case, table in (("15 glasses of a new laboratory", new[columns]), ("15 of a laboratory in SciGlass", own)):
             sizes = table.groupby("source")[target].nunique()
-            for source in random.permutation(sizes.index[sizes >= 18])[:LABORATORIES]:
+            for source in sizes.index[sizes >= 18].repeat(LABORATORY_DRAWS):
                 glasses = table[table.source == source].sample(frac=1, random_state=random)
                 yield case, target, glasses[:15], glasses[15:]
 

@@ -94,7 +94,7 @@ def test_a_member_that_memorises_groups_wins_only_on_ungrouped_folds(rows):
     assert blend.fit(X, y, groups=groups).weights_["line"] > 0.6
 
 
-def test_a_favoured_member_leads_only_while_the_groups_are_too_few_to_tell():
+def test_a_favoured_member_leads_on_a_small_table_only():
     held_out, favoured = np.column_stack([Y + FIRST, Y + SECOND]), np.array([True, False])
-    assert blend_weights(held_out, Y, groups=np.arange(4000) % 2, favoured=favoured)[0] > 0.7
+    assert blend_weights(held_out[:20], Y[:20], favoured=favoured)[0] > blend_weights(held_out[:20], Y[:20])[0] + 0.15
     assert blend_weights(held_out, Y, favoured=favoured)[0] == pytest.approx(0.5, abs=0.03)

@@ -25,8 +25,8 @@ CLEARLY = 2.0
 TELLING_GROUPS = 10
 # The pull towards the weights expected beforehand, in groups' worth of evidence.
 PULL = 8.0
-# How many times another's weight a favoured member is expected to earn.
-FAVOUR = 5.0
+# A favoured member is expected to earn this over the number of rows times another's weight, and at least as much.
+FAVOUR_ROWS = 400
 # More held-out rows than this would not change the weights, so a large table's further folds are skipped.
 ENOUGH_ROWS = 1000
 
@@ -35,8 +35,8 @@ class Blend(RegressorMixin, BaseEstimator):
     """Fit `members` (a dict of name to estimator) and weight them on `folds` grouped folds of the training rows.
 
     A member named in `must_win` gets weight only if it clearly beats all the others. This suits a polynomial, which
-    now and then misses by far more than a few folds will show. One named in `favoured` is the better bet where
-    there are too few groups to tell.
+    now and then misses by far more than a few folds will show. One named in `favoured` is the better bet on
+    a small table, where trees have too few rows to learn from, and the folds too few to show it.
     """
 
     def __init__(
@@ -132,7 +132,7 @@ def blend_weights(
     able = most > 0
     # In units of the best member's error, so that the optimiser works alike on 1e-11 and on 1e3.
     misses = (y[:, None] - held_out[:, able]) / (sizes[able].mean(axis=1).min() or 1.0)
-    odds = most * np.where(favoured, FAVOUR, 1.0)
+    odds = most * np.where(favoured, max(FAVOUR_ROWS / len(y), 1.0), 1.0)
     expected = odds[able] / odds.sum()
     pull = PULL / (codes.max() + 1)
 

@@ -9,7 +9,7 @@ from nearfield.models.features import FeatureSpace
 # Plain trees hold up best on compilations of durability. On unseen sources, adding the small network, the support
 # vectors or the local regression costs time and lowers no error.
 AUTO_MEMBERS = ["gp", "robust-trees", "lgbm-catb", "pqm"]
-# On small tables these alone were about as good as any blend.
+# On small tables, the first of these that a blend holds was by itself about as good as the blend.
 _PROCESSES = ["gp", "sciglass", "updated"]
 MEANINGS = {
     "auto": "a blend of several models",
@@ -71,7 +71,8 @@ def general_candidates(space: FeatureSpace, seed: int, noise: float | None = Non
 def choose(candidates: dict[str, Any], names: list[str], auto_members: list[str], seed: int) -> dict[str, Any]:
     """Return the named candidates, where `auto` is the blend of `auto_members`."""
     members = {name: candidates[name] for name in auto_members}
-    known = {"auto": models.Blend(members, random_state=seed, must_win=["pqm"], favoured=_PROCESSES)} | candidates
+    favoured = [name for name in members if name in _PROCESSES][:1]
+    known = {"auto": models.Blend(members, random_state=seed, must_win=["pqm"], favoured=favoured)} | candidates
     for name in names:
         if name.lower() not in known:
             raise InputError(f'`models`: there is no model "{name}". Choose from: {", ".join(known)}.')

@@ -39,7 +39,8 @@ def with_start(
         note(f"The measured values follow the known {title}, so the model {name} starts from that.")
         if not chosen or len(data) <= MOST_ROWS_OF_AN_UPDATE:
             blended = [member for member in blended if member in RIVALS or candidates[member].baseline]
-    elif chosen and not start.related_:
+        return candidates | {name: started}, [name, *blended]
+    if chosen and not start.related_:
         warn(f"The model in `start_from` does not clearly follow {data.target.name} here, and may be of no help.")
     # A start that is unrelated to the table wins weight by luck: it cost up to 9% on tables of durability.
-    return candidates | {name: started}, [name, *blended] if chosen or start.related_ else blended
+    return candidates | {name: started}, [*blended, name] if chosen or start.related_ else blended
