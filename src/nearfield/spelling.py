@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from nearfield.options import Option
 
-_SETTING = re.compile(r'`(\w+)(?:="?([^`"]*)"?)?`')
+SETTING = re.compile(r'`(\w+)(?:="?([^`"]*)"?)?`')
 
 
 def spellings(option: Option) -> list[str]:
@@ -29,7 +29,7 @@ def in_flags(text: str, options: list[Option]) -> str:
             return opposite
         return flag if value in (None, "True") else f"{flag} {value}"
 
-    return _SETTING.sub(typed, text)
+    return SETTING.sub(typed, text)
 
 
 def command_line(words: str, options: list[Option], typed: Mapping[str, Sequence[str | bool]]) -> str:

@@ -140,7 +140,7 @@ def test_sheet_chooses_among_sheets_of_results(tmp_path):
     quenched, cooled = (pd.DataFrame({"glass": names, "PCT": factor * PCT}) for factor in (1, 3))
     book = workbook(tmp_path, Oxides=GLASSES, Q=quenched, CCC=cooled)
     np.testing.assert_allclose(loaded(book, target="PCT", sheet="ccc", log=False)[0].y, 3 * PCT)
-    assert nearfield.check(book, target="PCT", sheet="ccc", basis="wt").material == "glass"
+    assert nearfield.check(book, sheet="ccc", basis="wt").basis == "wt%"
     with pytest.raises(InputError, match='the sheets "Q", "CCC" have it'):
         loaded(book, target="PCT")
     with pytest.raises(InputError, match='Did you mean "PCT", on sheet "Q"'):

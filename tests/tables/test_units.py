@@ -140,3 +140,7 @@ def test_separators_and_zeros_that_can_mean_one_thing(text, to, expected):
 def test_separators_and_zeros_that_can_mean_two(text, to, message):
     with pytest.raises(InputError, match=message):
         quantity(text, to)
+
+
+def test_a_micro_sign_in_a_header_that_was_put_in_capitals():
+    assert convert(1000, "µm".upper(), "mm") == pytest.approx(1)

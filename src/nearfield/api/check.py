@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import pandas as pd
 
-from nearfield.api.study_table import load_question, read_questions
+from nearfield.api.study_table import load_question, read_inputs, read_questions
 from nearfield.errors import InputError
 from nearfield.materials.registry import MATERIALS, find_material
 from nearfield.model.dataset import ColumnUse, Dataset
@@ -166,7 +166,7 @@ def _read(name: str, source: TableSource, given: dict[str, Any]) -> tuple[Table,
         raise InputError(f"`{key}` means nothing for `nearfield fit {name}`. Leave it out, or choose with `as_`.")
     settings = read_toml(given, material.settings_type, "settings")
     if not settings.targets:
-        table = read_table(source, sheet=settings.sheet, known=material.knows)
+        table = read_inputs(material, source, settings.sheet)
         return table, [material.survey(table, settings)]
     table, questions = read_questions(material, source, settings)
     return table, [load_question(material, question)[0] for question in questions]

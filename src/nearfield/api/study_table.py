@@ -28,7 +28,8 @@ def read_questions(material: Material, source: TableSource, settings: Settings) 
         table = read_table(source, sheet=settings.sheet, known=known)
         return table, material.questions(table, settings)
     tell_edits(inputs := sheets.pop(chosen))
-    note(f"Reading {inputs.name}. `sheet` chooses another.")
+    if not settings.sheet:
+        note(f"Reading {inputs.name}. `sheet` chooses another.")
     others = {name: headed_by_sheet(table, name) for name, table in sheets.items()}
     asked = next((table for name, table in others.items() if _is_called(name, settings.sheet)), None)
     if asked and _lacking(material, asked, needed) == needed:
@@ -46,6 +47,12 @@ def read_questions(material: Material, source: TableSource, settings: Settings) 
         targets = {column for name in settings.targets if name not in alone.targets and (column := table.find(name))}
         questions += material.questions(without(table, targets), alone)
     return inputs, questions
+
+
+def read_inputs(material: Material, source: TableSource, sheet: str | None) -> Table:
+    """Return the table with the material's own columns, even if `sheet` names the results that go with it."""
+    sheets = read_sheets(source, material.knows) if sheet else {}
+    return read_table(source, sheet=_sheet_of_inputs(material, sheets, sheet, []) or sheet, known=material.knows)
 
 
 def load_question(material: Material, question: Question) -> tuple[Dataset, Settings]:

@@ -35,6 +35,17 @@ def axis_for(values: ArrayLike, log: bool, ticks: int = 7) -> dict[str, Any]:
     return {"scale": scale, "axis": {"values": log_ticks(ends[0], ends[1], ticks), "tickCount": 100} | _LOOK}
 
 
+def even_ticks(low: float, high: float, most: int) -> list[float]:
+    """Return round numbers from `low` to `high`, in at most so many equal steps.
+
+    >>> even_ticks(-7.3, -0.4, 4)
+    [-6.0, -4.0, -2.0]
+    """
+    least = (high - low) / most
+    step = next(x for k in (1, 2, 5, 10) if (x := k * 10 ** math.floor(math.log10(least))) >= least)
+    return [float(f"{k * step:.10g}") for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+
+
 def log_ticks(low: float, high: float, most: int) -> list[float]:
     """Return round numbers between two positive ones, evenly spread on a logarithmic axis.
 
@@ -44,9 +55,7 @@ def log_ticks(low: float, high: float, most: int) -> list[float]:
     if high <= low:
         return [low]
     if high < 3 * low:
-        least = (high - low) / most
-        step = next(x for k in (1, 2, 5, 10) if (x := k * 10 ** math.floor(math.log10(least))) >= least)
-        return [float(f"{k * step:.10g}") for k in range(math.ceil(low / step - 1e-9), int(high / step + 1e-9) + 1)]
+        return even_ticks(low, high, most)
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for steps in _TICKS_IN_A_DECADE:
         ticks = [x for power in powers for step in steps if low <= (x := float(f"{step}e{power}")) <= high]

@@ -29,10 +29,10 @@ def vega_script() -> str:
     return vl_convert.javascript_bundle().replace("</script", "<\\/script")  # type: ignore[call-arg]
 
 
+def as_pdf(svg: str) -> bytes:
+    return vl_convert.svg_to_pdf(with_shifted_digits(svg))
+
+
 def draw(charts: dict[str, str], figure_format: str) -> dict[str, bytes]:
-    if figure_format == "pdf":
-        return {
-            name: vl_convert.svg_to_pdf(with_shifted_digits(vl_convert.vegalite_to_svg(chart)))
-            for name, chart in charts.items()
-        }
-    return {name: vl_convert.vegalite_to_svg(chart).encode() for name, chart in charts.items()}
+    drawn = {name: vl_convert.vegalite_to_svg(chart) for name, chart in charts.items()}
+    return {name: as_pdf(svg) if figure_format == "pdf" else svg.encode() for name, svg in drawn.items()}

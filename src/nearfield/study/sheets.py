@@ -69,7 +69,9 @@ def joined(inputs: Table, results: Table) -> Table:
         if not name:
             raise results.error("is empty. Give every result its sample's name.", row=row, column=result_key)
         if name not in positions:
-            close = [inputs.text(input_key)[positions[x]] for x in get_close_matches(name, positions, n=1)]
+            # Serial names all look alike, so only one without a result of its own is offered.
+            spare = positions.keys() - set(names)
+            close = [inputs.text(input_key)[positions[x]] for x in get_close_matches(name, spare, n=1)]
             remedy = f'Did you mean "{close[0]}"?' if close else "Add it there, or remove this row."
             cause = f'"{results.text(result_key)[row]}" is not a name in {inputs.name}. {remedy}'
             raise results.error(cause, row=row, column=result_key)

@@ -139,7 +139,8 @@ PHRASES = {
     r"^(?:(?i:million|mio\.?)|M) (?i:years?|yrs?|a|y)$|^[mM]\.y\.?$": "Ma",
     r"(?i)^billion (?:years?|yrs?)$": "Ga",
     r"(?i)\bmetric ton": "ton",
-    r"[μΜ]": "u",
+    r"μ": "u",
+    r"Μ": "U",
 }
 # Milligrams and megagrams per cubic metre are both in use.
 AMBIGUOUS = re.compile(r"MG ?(/ ?M\^?3|M\^?-3)")

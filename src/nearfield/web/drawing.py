@@ -16,11 +16,12 @@ def draw(what: Drawing, source: str = "") -> bytes:
 def _drawn(what: str, source: str) -> bytes:
     import vl_convert
 
+    from nearfield.report.drawing import as_pdf, vega_script
+
     if what == "script":
-        # The library's type stubs call its optional argument required.
-        return vl_convert.javascript_bundle().encode()  # type: ignore[call-arg]
+        return vega_script().encode()
     if what == "svg as pdf":
-        return vl_convert.svg_to_pdf(source)
+        return as_pdf(source)
     return (vl_convert.vega_to_svg(source) if what == "vega as svg" else vl_convert.vegalite_to_svg(source)).encode()
 
 

@@ -3,9 +3,8 @@
 import math
 import re
 
-from nearfield.report.typography import typeset
-
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+from nearfield.report.typography import typeset, with_powers
+from nearfield.spelling import SETTING
 
 
 def figures(value: object, digits: int = 3) -> str:
@@ -27,10 +26,7 @@ def readable(value: float) -> str:
     >>> readable(4.52e-10), readable(1e-9), readable(3981071.0), readable(1264.2)
     ('4.52×10⁻¹⁰', '10⁻⁹', '3.98×10⁶', '1264')
     """
-    mantissa, _, exponent = (f"{value:.3g}" if abs(value) >= 1e5 else figures(float(value))).partition("e")
-    if not exponent:
-        return mantissa
-    return ("" if mantissa == "1" else f"{mantissa}×") + "10" + str(int(exponent)).translate(_RAISED)
+    return with_powers(f"{value:.3g}" if abs(value) >= 1e5 else figures(float(value))).removeprefix("1×")
 
 
 def readable_unit(unit: str) -> str:
@@ -63,4 +59,4 @@ def in_labels(text: str) -> str:
         value = {"True": "yes", "False": "no"}.get(setting[2], setting[2])
         return f"“{label_of(setting[1])}: {value}”" if value else f"“{label_of(setting[1])}”"
 
-    return re.sub(r'`(\w+)(?:="?([^`"]*)"?)?`', labelled, text)
+    return SETTING.sub(labelled, text)

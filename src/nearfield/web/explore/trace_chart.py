@@ -9,6 +9,7 @@ import pandas as pd
 
 from nearfield.api.explore.inputs import Control
 from nearfield.decide.criteria import Criterion
+from nearfield.report.axes import even_ticks, is_logarithmic, log_ticks
 from nearfield.report.style import BLUE, GREY, RED
 from nearfield.report.typography import typeset
 from nearfield.web.wording import readable, readable_unit
@@ -17,7 +18,7 @@ from nearfield.web.wording import readable, readable_unit
 LEFT, GAP, TOP, BOTTOM, MARGIN = 54, 12, 22, 22, 9
 NARROWEST, WIDEST = 78, 260
 FONT = "Helvetica, Arial, sans-serif"
-MOST_LEVELS_NAMED = 3
+MOST_LEVELS_NAMED, MOST_TICKS = 3, 4
 
 
 def row_height(properties: int) -> int:
@@ -41,20 +42,7 @@ class _Axis:
         return (self.start + (self.end - self.start) * (values - ends[0]) / np.ptp(ends)).round(1).tolist()
 
     def ticks(self) -> list[float]:
-        """Return up to four round values."""
-        if self.log and self.high > 6 * self.low:
-            decades = 10.0 ** np.arange(np.floor(np.log10(self.low)), np.log10(self.high) + 1)
-            ladders = [
-                np.outer(decades, [1, 2, 5]),
-                np.outer(decades, [1, 3]),
-                decades,
-                decades[:: len(decades) // 4 + 1],
-            ]
-        else:
-            steps = 10 ** np.floor(np.log10(self.high - self.low)) * np.array([0.2, 0.5, 1, 2, 5])
-            ladders = [step * np.arange(np.ceil(self.low / step), self.high / step + 1) for step in steps]
-        within = [ladder[(ladder >= self.low) & (ladder <= self.high)].tolist() for ladder in ladders]
-        return next((ticks for ticks in within if len(ticks) <= 4), [])
+        return (log_ticks if self.log else even_ticks)(self.low, self.high, MOST_TICKS)
 
 
 def trace_chart(
@@ -123,7 +111,7 @@ def _value_axis(frame: pd.DataFrame, criterion: Criterion, start: float, end: fl
     inside = frame["predicted"][frame["in_domain"]] if frame["in_domain"].any() else frame["predicted"]
     shown = frame.filter(["predicted", "lower", "upper", "min", "max"])[frame["own"]]
     values = np.concatenate([inside, shown.to_numpy(float).ravel()])
-    log = criterion.model.target.transform in ("ln", "log10")
+    log = is_logarithmic(criterion.model.target)
     values = values[np.isfinite(values)]
     values = np.log(values[values > 0]) if log else values
     low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
