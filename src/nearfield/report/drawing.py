@@ -33,6 +33,6 @@ def as_pdf(svg: str) -> bytes:
     return vl_convert.svg_to_pdf(with_shifted_digits(svg))
 
 
-def draw(charts: dict[str, str], figure_format: str) -> dict[str, bytes]:
-    drawn = {name: vl_convert.vegalite_to_svg(chart) for name, chart in charts.items()}
-    return {name: as_pdf(svg) if figure_format == "pdf" else svg.encode() for name, svg in drawn.items()}
+def draw(chart: str, figure_format: str) -> bytes:
+    svg = vl_convert.vegalite_to_svg(chart)
+    return as_pdf(svg) if figure_format == "pdf" else svg.encode()

@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from nearfield.model.model import SIMULATED as SIMULATED_MODEL
 from nearfield.notices import warn
-from nearfield.parallel import start_task
+from nearfield.parallel import run_tasks, start_task
 from nearfield.provenance import current_provenance
 from nearfield.report.drawing import can_draw, draw, vega_script
 from nearfield.report.record import made, record_table
@@ -105,10 +105,10 @@ def write_page(page: Page, folder: Path, figure_format: str = "svg", script: Cal
     figures, note = [block for block in blocks if isinstance(block, Figure)], "Simulated data" if page.simulated else ""
     script = script or (start_script() if figures else str)
     charts = {figure.name: vega_lite(figure.chart, note) for figure in figures}
-    exported = [(name, json.dumps(chart)) for name, chart in charts.items() if figure_format != "none"]
-    # This process has the tables and the page to write too, so it leaves two figures in three to a worker.
-    own = dict(exported[2::3])
-    theirs = start_task(draw, {name: chart for name, chart in exported if name not in own}, figure_format)
+    if figure_format != "none":
+        drawn = run_tasks(draw, [(json.dumps(chart), figure_format) for chart in charts.values()])
+        for name, content in zip(charts, drawn, strict=True):
+            _file(folder / "figures", name, figure_format).write_bytes(content)
     for block in blocks:
         if isinstance(block, Listing):
             write_csv(block.frame, _file(folder / "tables", block.name, "csv"))
@@ -118,8 +118,6 @@ def write_page(page: Page, folder: Path, figure_format: str = "svg", script: Cal
         page=page, charts=charts, simulated=SIMULATED, most_rows=MOST_ROWS_SHOWN, bundle=script(), made=made()
     )
     (folder / "report.html").write_text(html, encoding="utf-8")
-    for name, content in (draw(own, figure_format) | theirs()).items():
-        _file(folder / "figures", name, figure_format).write_bytes(content)
 
 
 def _record(page: Page) -> Section:
