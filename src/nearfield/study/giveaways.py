@@ -4,12 +4,13 @@ import re
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from nearfield.curation import leaks
 from nearfield.model.reader import numbers_or_codes
 from nearfield.study.response import Response
 from nearfield.tables import Table
-from nearfield.tables.headers import header_key, is_error_bar, is_uncertainty, split_header
+from nearfield.tables.headers import header_key, is_error_bar, is_uncertainty, spaced, split_header
 
 MOST_PAIRED_COLUMNS = 40
 MOST_REPLICATES = 6
@@ -17,6 +18,11 @@ MOST_REPLICATES = 6
 NEIGHBOUR_CORRELATION, DISTANT_CORRELATION = 0.5, 0.9
 
 _BESIDE_TARGET = re.compile(r"s\.?e\.?m?|c[iv]\d*|sigma|unc\w*|u|d|delta|var(iance)?|pm|tol\w*|dev\w*", re.IGNORECASE)
+_RESTATING = re.compile(
+    r"(\d\d ?% ?)?(min(imum)?|max(imum)?|low(er|est)?|high(er|est)?|upper|mean|median|av(g|erage)|[lu]cl"
+    r"|pred(icted)?|calc(ulated)?|fit(ted)?|model(led)?|corr(ected)?|raw|(rep(licate)?|run|trial) ?\w)"
+    r"\.?( (bound|limit|value|ci))?( ?\d\d ?%?)?"
+)
 
 
 def gives_away(response: Response, column: str) -> str:
@@ -26,6 +32,8 @@ def gives_away(response: Response, column: str) -> str:
         return "an error bar"
     if not target:
         return ""
+    if _restates_target(response, column):
+        return f"another figure for {response.target.name}"
     if table.is_numeric(column) and leaks.is_function_of(table.numbers(column).values, _measured(response)):
         return f"computed from {response.target.name}"
     # An honest predictor can look like a class or an error bar, but people write what follows from a result after it.
@@ -96,6 +104,16 @@ def _follows(table: Table, column: str, target: str) -> bool:
         return True
     inputs_first = 3 * position >= len(table.columns) - 1 and any(map(table.is_numeric, table.columns[:position]))
     return inputs_first and position < table.columns.index(column)
+
+
+def _restates_target(response: Response, column: str) -> bool:
+    """A result's extremes, its replicates and an earlier fit are headed so, and follow it closely."""
+    table, target = response.table, response.column or ""
+    words = spaced(column).replace(spaced(split_header(target)[0]), " ", 1)
+    if not (table.is_numeric(column) and _RESTATING.fullmatch(split_header(words.strip() or "-")[0].strip("()[]"))):
+        return False
+    both = pd.DataFrame({"own": table.numbers(column).values, "target": _measured(response)})
+    return bool(both.corr().iloc[0, 1] > DISTANT_CORRELATION)
 
 
 def _headed_as_error_bar(column: str, target: str) -> bool:

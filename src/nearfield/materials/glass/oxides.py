@@ -42,6 +42,8 @@ _BY_SPELLING = {name.lower(): name for name in _COMPONENTS if name not in ("I", 
     "other components": "Others",
     "ree2o3": "RE2O3",
     "f2": "F",
+    "fluorine": "F",
+    "chlorine": "Cl",
     "cl2": "Cl",
 }
 # IUPAC writes a mass fraction as w(SiO2), and a mole fraction as x(SiO2).
@@ -63,14 +65,14 @@ def _bare(header: str) -> str:
     # After a formula, neither (a) nor a raised digit can be a unit.
     text = unicodedata.normalize("NFKC", re.sub(r"\([a-f]\)|[¹²³⁴-⁹]", " ", without_footnote_mark(header)))
     text = _AMOUNT.sub(" ", _BASIS.sub(" ", text))
-    return tidy(re.sub(r"[()\[\]_,.:/*†‡-]", " ", text))
+    return tidy(re.sub(r"[()\[\]_,.:/*†‡−-]", " ", text))
 
 
 def component(header: str) -> str | None:
     """Return the formula of the component that the header names, or None.
 
-    >>> [component(header) for header in ("SiO₂", "wt% AL2O3", "CO2", "COO", "No", "Na2O (g/L)")]
-    ['SiO2', 'Al2O3', 'CO2', 'CoO', None, None]
+    >>> [component(header) for header in ("SiO₂", "wt% AL2O3", "CO2", "COO", "No", "Na2O (g/L)", "F⁻")]
+    ['SiO2', 'Al2O3', 'CO2', 'CoO', None, None, 'F']
     """
     bare = _bare(header)
     total_iron = _TOTAL_IRON.fullmatch(bare.lower())
