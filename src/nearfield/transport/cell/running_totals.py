@@ -20,7 +20,15 @@ from nearfield.transport.cell.optima import Problem, plain_fits
 _CLEARLY_BETTER = 3.0
 # It is fitted only if a parabola through the later readings leaves residuals this many times smaller.
 _WORTH_TRYING = 1.5
-_Readings = Callable[[np.ndarray], np.ndarray]
+_A_RUNNING_TOTAL = (
+    "the readings fit a running total far better than single samples. If each includes those before it, head the "
+    'column "cumulative", with its unit. If the tracer was left to build up in the receiver, give its volume under '
+    "[receiver], without replaced = true."
+)
+_SINGLE_SAMPLES = (
+    "the readings fit single samples far better than a running total. If the receiver was replaced at each sampling, "
+    "add replaced = true under [receiver]. If it was not, check its volume."
+)
 
 
 def check_running_totals(experiment: Experiment, logs: np.ndarray) -> None:
@@ -28,29 +36,18 @@ def check_running_totals(experiment: Experiment, logs: np.ndarray) -> None:
     if (curve := experiment.breakthrough) is None or not curve.summed:
         return
     own, schedule = replace(experiment, measurements=(curve,)), curve.schedule
-    misses, samples = Problem(own).misses(logs)[0] * curve.height, _steps(curve.values)
-
-    def fits_better(readings: _Readings, totals: np.ndarray, their_readings: _Readings, sizes: np.ndarray) -> bool:
-        """`readings` gets the table's readings back from the curve, and `their_readings` from the other `totals`."""
-        if not _smoother(schedule.times, readings(curve.values), sizes, readings(misses)):
-            return False
-        return _scatter(own, logs, readings) > _CLEARLY_BETTER * _scatter_of(own, curve, totals, their_readings)
-
+    # The readings are the steps of the curve if the receiver was replaced, and the curve itself if it accumulated.
     replaced = schedule.removed.mean() > 0.5
-    if replaced and fits_better(_steps, samples, _as_it_is, np.ones(len(samples))):
-        raise InputError(
-            f"{curve.name}: the readings fit a running total far better than single samples. If each includes those "
-            'before it, head the column "cumulative", with its unit. If the tracer was left to build up in the '
-            "receiver, give its volume under [receiver], without replaced = true.",
-            file=curve.name,
-        )
-    if not replaced and fits_better(_as_it_is, np.cumsum(curve.values), _steps, schedule.intervals):
-        raise InputError(
-            f"{curve.name}: the readings fit single samples far better than a running total. If the receiver was "
-            'replaced at each sampling, add replaced = true under [receiver], and head the column "concentration" or '
-            '"activity". If it was not, check its volume.',
-            file=curve.name,
-        )
+    as_stated, the_other_way = (_steps, _as_it_is) if replaced else (_as_it_is, _steps)
+    readings, misses = as_stated(curve.values), as_stated(Problem(own).misses(logs)[0] * curve.height)
+    totals = readings if replaced else np.cumsum(readings)
+    sizes = np.ones(len(readings)) if replaced else schedule.intervals
+    if totals.max() <= 0 or not _smoother(schedule.times, readings, sizes, misses):
+        return
+    other = _with_totals(own, curve, totals)
+    least = _scatter(other, plain_fits(Problem(other))[0], the_other_way)
+    if _scatter(own, logs, as_stated) > _CLEARLY_BETTER * least:
+        raise InputError(f"{curve.name}: {_A_RUNNING_TOTAL if replaced else _SINGLE_SAMPLES}", file=curve.name)
 
 
 def _smoother(times: np.ndarray, readings: np.ndarray, sizes: np.ndarray, misses: np.ndarray) -> bool:
@@ -60,17 +57,14 @@ def _smoother(times: np.ndarray, readings: np.ndarray, sizes: np.ndarray, misses
     return bool(_WORTH_TRYING * np.std(readings[late] - trend) < np.sqrt(np.mean(misses[late] ** 2)))
 
 
-def _scatter_of(experiment: Experiment, curve: Breakthrough, totals: np.ndarray, readings: _Readings) -> float:
-    """Return the scatter with these `totals` in place of the curve's, in a receiver that is kept clean."""
-    if totals.max() <= 0:
-        return np.inf
+def _with_totals(experiment: Experiment, curve: Breakthrough, totals: np.ndarray) -> Experiment:
+    """Return the experiment with these `totals` in place of the curve's, in a receiver that is kept clean."""
     schedule = replace(curve.schedule, removed=np.ones(len(totals)))
     cell = experiment.cell.but(receiver=experiment.cell.receiver.but(volume=None))
-    other = Experiment(cell, (replace(curve, values=totals, schedule=schedule),), experiment.history)
-    return _scatter(other, plain_fits(Problem(other))[0], readings)
+    return Experiment(cell, (replace(curve, values=totals, schedule=schedule),), experiment.history)
 
 
-def _scatter(experiment: Experiment, start: np.ndarray, readings: _Readings) -> float:
+def _scatter(experiment: Experiment, start: np.ndarray, readings: Callable[[np.ndarray], np.ndarray]) -> float:
     """Return the least residual of the readings, which is what the two ways have in common."""
     problem, (curve,) = Problem(experiment), experiment.measurements
     size = np.abs(readings(curve.values)).max() / curve.height
