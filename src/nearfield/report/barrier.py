@@ -63,7 +63,7 @@ def one_nuclide_page(assessment: Assessment) -> Page:
         (details, "released", "released ", barrier.counted_in, "The amount released so far."),
     ):
         if (points := _points(curve, unit, name, prefix))["upper"].any():
-            blocks.append(Figure(name, f"{caption} {_reading(level)}", curves(points, f"{name.title()} ({unit})")))
+            blocks.append(Figure(name, f"{caption} {_reading(assessment)}", curves(points, f"{name.title()} ({unit})")))
     assumed = [_describe_site(barrier), _describe_nuclide(barrier), *_inputs(assessment.parameters)]
     sections = [
         Section("Results", results),
@@ -98,7 +98,7 @@ def _totals(result: InventoryRelease) -> Blocks:
         each = _points(result.release, unit).set_index("name").loc[largest].reset_index()
         points = pd.concat([_points(result.total.assign(nuclide="total"), unit), each.drop(columns=["lower", "upper"])])
         caption = f"The {words} that leaves the buffer, in total and for the radionuclides with the highest peaks."
-        blocks.append(Figure(name, f"{caption} {_reading(result.level)}", curves(points, f"{words.title()} ({unit})")))
+        blocks.append(Figure(name, f"{caption} {_reading(result)}", curves(points, f"{words.title()} ({unit})")))
     return blocks
 
 
@@ -153,8 +153,9 @@ def _points(table: pd.DataFrame, unit: str, value: str = "rate", prefix: str = "
     return table[columns].set_axis(["time", "name", "value", "lower", "upper"], axis="columns")
 
 
-def _reading(level: float) -> str:
-    return f"A line has every quantity at its stated value, and the shading holds {level:.0%} of the samples."
+def _reading(result: Assessment | InventoryRelease) -> str:
+    shading = f", and the shading holds {result.level:.0%} of the samples" if len(result.samples) else ""
+    return f"A line has every quantity at its stated value{shading}."
 
 
 def _describe_site(site: Site) -> str:

@@ -44,13 +44,15 @@ def residuals(points: pd.DataFrame, x_title: str, title: str) -> Any:
 
 
 def joint(De: np.ndarray, alpha: np.ndarray) -> Any:
-    De, alpha = De[:_DRAWS_SHOWN], alpha[:_DRAWS_SHOWN]
-    De_log, alpha_log = (bool(draws.max() > 10 * draws.min()) for draws in (De, alpha))
-    title, unit = ("De (m²/s)", 1.0) if De_log else in_round_unit("De (m²/s)", De.max())
-    dots = alt.Chart(pd.DataFrame({"x": De / unit, "y": alpha}), height=220).mark_circle(size=12, opacity=0.4)
-    return dots.encode(
-        alt.X("x:Q", title=title, **axis_for(De / unit, De_log)), alt.Y("y:Q", title="α", **axis_for(alpha, alpha_log))
-    )
+    draws, axes = pd.DataFrame({"x": De, "y": alpha}).head(_DRAWS_SHOWN), []
+    for channel, field, title in ((alt.X, "x", "De (m²/s)"), (alt.Y, "y", "α")):
+        if draws[field].max() > 10 * draws[field].min():
+            axes.append(channel(f"{field}:Q", title=title, **decade_axis(draws[field], 6)))
+        else:
+            title, unit = in_round_unit(title, draws[field].max())
+            draws[field] /= unit
+            axes.append(channel(f"{field}:Q", title=title, **axis_for(draws[field], log=False)))
+    return alt.Chart(draws, height=220).mark_circle(size=12, opacity=0.4).encode(*axes)
 
 
 def overlaid(cells: dict[str, pd.DataFrame], x_title: str, title: str) -> Any:

@@ -27,7 +27,9 @@ def curves(points: pd.DataFrame, title: str) -> alt.LayerChart:
     drawn = shown["name"].unique().tolist()
     scale = alt.Scale(domain=drawn, range=[colours[name] for name in drawn])
     legend = alt.Legend(symbolOpacity=1, symbolType="stroke") if len(names) > 1 else None
-    base = alt.Chart(shown).encode(_time(shown, 9), alt.Color("name:N", title=None, scale=scale, legend=legend))
+    base = alt.Chart(shown).encode(
+        _time(shown, 9, lead=1.5), alt.Color("name:N", title=None, scale=scale, legend=legend)
+    )
     y: dict[str, Any] = {"title": title, **_flush(decade_axis([floor, 2 * highest.max()]))}
     band = base.mark_area(opacity=0.13, clip=True).encode(alt.Y("lower:Q", **y), y2="upper:Q")
     line = base.mark_line(clip=True, strokeWidth=1.6).encode(alt.Y("value:Q", **y))
@@ -79,8 +81,10 @@ def ranking_bars(rows: pd.DataFrame) -> alt.LayerChart:
     return (bars + base.mark_rule(color="black").encode(x="lower:Q", x2="upper:Q")).properties(width=380)
 
 
-def _time(points: pd.DataFrame, most_ticks: int) -> alt.X:
-    return alt.X("time:Q", title="Time (yr)", **_flush(decade_axis(points["time"], most_ticks)))
+def _time(points: pd.DataFrame, most_ticks: int, lead: float = 1.0) -> alt.X:
+    """The axis starts the factor `lead` before the first point, so that a sudden rise does not hide in it."""
+    ends = [points["time"].min() / lead, points["time"].max()]
+    return alt.X("time:Q", title="Time (yr)", **_flush(decade_axis(ends, most_ticks)))
 
 
 def _flush(axis: dict[str, Any]) -> dict[str, Any]:

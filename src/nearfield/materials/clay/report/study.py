@@ -100,11 +100,11 @@ def _gaps(study: Study) -> Blocks:
         blocks.append(Listing("imputation", caption, found.comparison.rename(columns=_HEADINGS)))
     if not found.settings.empty:
         blocks.append(Listing("imputation_settings", "Their tuned settings", found.settings, folded=True))
-    blocks.append(Figure("imputed", f"Measured and imputed {title}.", charts.imputed_histogram(found)))
-    if not found.others.empty:
-        chart = charts.imputed_against_features(found)
-        caption = f"{title} against every other input, for a sample of rows."
-        blocks.append(Figure("imputed_against_features", caption, chart))
+    if found.studied.loc[found.studied["cell"] == "measured", "value"].nunique() > 1:
+        blocks.append(Figure("imputed", f"Measured and imputed {title}.", charts.imputed_histogram(found)))
+        if not found.others.empty:
+            caption = f"Measured and imputed {title} against every other input, for a sample of rows."
+            blocks.append(Figure("imputed_against_features", caption, charts.imputed_against_features(found)))
     return [*blocks, Listing("imputed_cells", "Every imputed cell", found.cells, folded=True)]
 
 
