@@ -5,7 +5,7 @@ import json
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nearfield.errors import InputError
@@ -65,7 +65,10 @@ def output_folder(folder: str | Path, *, inputs: Iterable[object] = ()) -> Itera
         record = _read_record(folder)
         kept = {name: entry for name, entry in record.items() if name not in stale and (folder / name).is_file()}
         (scratch / RECORD).write_text(json.dumps(kept | written, indent=0, sort_keys=True), encoding="utf-8")
-        for name in [RECORD, *names]:
+        # In a shared folder such as /tmp, the record may be another user's. The output then goes unrecorded.
+        with suppress(PermissionError):
+            (scratch / RECORD).replace(folder / RECORD)
+        for name in names:
             (scratch / name).replace(folder / name)
         for name in [*stale, _FIRST_RECORD]:
             (folder / name).unlink(missing_ok=True)
@@ -163,7 +166,7 @@ def _read_record(folder: Path) -> Record:
     try:
         entries = json.loads((folder / RECORD).read_bytes())
         return {name: [command, digest] for name, (command, digest) in entries.items()}
-    except (ValueError, TypeError, AttributeError):
+    except (ValueError, TypeError, AttributeError, PermissionError):
         return {}  # A damaged record vouches for nothing.
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+OF_THE_RUN = {"out", "jobs", "scheduler"}
+"""These settings change no number, and are recorded nowhere: they would give away names of folders and machines."""
 _PACKAGE = Path(__file__).resolve().parent
 
 

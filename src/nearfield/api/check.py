@@ -8,7 +8,7 @@ import pandas as pd
 
 from nearfield.api.study_table import load_question, read_inputs, read_questions
 from nearfield.errors import InputError
-from nearfield.materials.registry import MATERIALS, find_material
+from nearfield.materials.registry import MATERIALS, any_material_knows, find_material
 from nearfield.model.dataset import ColumnUse, Dataset
 from nearfield.notices import command, silenced, warn
 from nearfield.options import About, CompositionSet, GivenBasis, Sheet, TableArgument, TableSource
@@ -19,9 +19,8 @@ from nearfield.study.sheets import read_sheets
 from nearfield.study.split import GroupKind, group_table, groups_of
 from nearfield.tables import Table, read_table, read_toml
 from nearfield.tables.headers import split_header
+from nearfield.tables.workbook import MANY_HEADERS
 
-# A table is a material's if it has this many of that material's headers.
-FEWEST_KNOWN_HEADERS = 3
 MOST_ROWS_SHOWN = 30
 
 _GROUPS = {
@@ -103,23 +102,19 @@ def check(
     sheet: Sheet = None,
 ) -> TableCheck:
     """Return each column's role and unit, the basis, the groups, and each row that a fit would leave out or change."""
-    options: dict[str, Any] = {"basis": basis, "target": target or None, "features": features}
-    options |= {
-        "conditions": conditions,
-        "group": group,
-        "label": label,
-        "log": log,
-        "sheet": sheet,
-        "composition": composition,
-    }
+    options = {"basis": basis, "composition": composition, "target": target or None, "features": features, "log": log}
+    options |= {"conditions": conditions, "group": group, "label": label, "sheet": sheet}
     given = {key: value for key, value in options.items() if value is not None}
     name = as_ or likeliest_material(table, sheet)
+    if not as_ and name == "table":
+        # A binary glass has too few headers to be known by, but only a glass takes a basis.
+        name = next((x for x in ["table", *MATERIALS] if not _foreign(x, given)), name)
     try:
         read, found = _read(name, table, given)
     except InputError as error:
         if as_ or name == "table":
             raise
-        hint = f"Its headers are those of {name}; `as_=table` reads it as any table."
+        hint = f"It was read as {name}; `as_=table` reads it as any table."
         raise InputError(f"{error} {hint}", file=error.file, row=error.row, column=error.column) from None
     for warning in (text for data in found for text in data.warnings):
         warn(warning, file=read.name)
@@ -141,28 +136,24 @@ def check(
 
 def likeliest_material(source: TableSource, sheet: str | None) -> str:
     """Return the material whose headers the table has. A sheet of results has none, so the others are asked too."""
-    materials = {name: find_material(name) for name in MATERIALS}
-
-    def known(header: str) -> bool:
-        return any(material.knows(header) for material in materials.values())
-
-    sheets = read_sheets(source, known)
+    sheets = read_sheets(source, any_material_knows)
     with silenced():
-        asked = [read_table(source, sheet=sheet, known=known)] if sheet or not sheets else []
-    for tables in (asked, list(sheets.values())):
-        counts = {
-            name: max((sum(map(material.knows, table.columns)) for table in tables), default=0)
-            for name, material in materials.items()
-        }
-        if max(counts.values()) >= FEWEST_KNOWN_HEADERS:
+        asked = [read_table(source, sheet=sheet, known=any_material_knows)] if sheet or not sheets else []
+    for tables in filter(None, [asked, sheets.values()]):
+        counts = {name: max(sum(map(find_material(name).knows, x.columns)) for x in tables) for name in MATERIALS}
+        if max(counts.values()) >= MANY_HEADERS:
             return max(counts, key=lambda name: counts[name])
     return "table"
+
+
+def _foreign(material: str, given: dict[str, Any]) -> set[str]:
+    return given.keys() - find_material(material).settings_type.model_fields.keys()
 
 
 def _read(name: str, source: TableSource, given: dict[str, Any]) -> tuple[Table, list[Dataset]]:
     """Return the table, and the rows of each target as a fit would have them; or every row, if there is no target."""
     material = find_material(name)
-    for key in given.keys() - material.settings_type.model_fields.keys():
+    for key in _foreign(name, given):
         raise InputError(f"`{key}` means nothing for `nearfield fit {name}`. Leave it out, or choose with `as_`.")
     settings = read_toml(given, material.settings_type, "settings")
     if not settings.targets:

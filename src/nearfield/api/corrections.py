@@ -3,7 +3,7 @@
 import pandas as pd
 
 from nearfield.errors import InputError
-from nearfield.materials.registry import MATERIALS, find_material
+from nearfield.materials.registry import any_material_knows
 from nearfield.notices import silenced
 from nearfield.study.identity import is_simulated, simulation_mark
 from nearfield.tables import Table, read_table, split_header, xlsx_bytes
@@ -13,9 +13,8 @@ from nearfield.tables.writing import AS_TYPED
 
 def read_cells(path: str, sheet: str | None) -> Table:
     """Return a table's cells, even where no study could use them."""
-    materials = [find_material(name) for name in MATERIALS]
     with silenced():
-        return read_table(path, sheet=sheet, known=lambda text: any(material.knows(text) for material in materials))
+        return read_table(path, sheet=sheet, known=any_material_knows)
 
 
 def with_unit(table: Table, column: str, unit: str) -> tuple[pd.DataFrame, str]:

@@ -27,3 +27,7 @@ def find_material(name: str) -> "Material":
     if name not in MATERIALS:
         raise InputError(f'There is no material "{name}". Choose from: {", ".join(MATERIALS)}.')
     return resolve_name(MATERIALS[name].home)()
+
+
+def any_material_knows(header: str) -> bool:
+    return any(find_material(name).knows(header) for name in MATERIALS)

@@ -11,10 +11,8 @@ from typing import Any
 import pandas as pd
 
 from nearfield.model.model import Model
-from nearfield.provenance import Provenance
+from nearfield.provenance import OF_THE_RUN, Provenance
 
-# These change no number, and would give away the names of folders and machines.
-_OF_THE_RUN = {"out", "jobs", "scheduler"}
 _LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn"]
 MOST_LISTED = 30
 
@@ -56,7 +54,7 @@ def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[
             value = {str(number): item for number, item in enumerate(value, 1)}
         if isinstance(value, Mapping):
             yield from _flattened(value, f"{prefix}{key}.")
-        elif value is not None and f"{prefix}{key}" not in _OF_THE_RUN:
+        elif value is not None and f"{prefix}{key}" not in OF_THE_RUN:
             yield f"{prefix}{key}", value
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 from nearfield.errors import InputError
 from nearfield.options import BUILT_IN_NAME, About, Figures, Jobs, NewFolder, Scheduler, Seed, Sheet
+from nearfield.provenance import OF_THE_RUN
 
 Names = Annotated[list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
 
@@ -27,9 +28,6 @@ class Settings(BaseModel):
     """Model the column `target` from the other columns. Every material has these settings."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
-    OF_THE_RUN: ClassVar = {"out", "jobs", "scheduler"}
-    """These change no number, and are not stored: a colleague who repeats the study has another machine."""
-
     SAMPLES: ClassVar[str] = "samples"
     """What the things that were measured are called, in a study's sentences."""
 
@@ -119,7 +117,7 @@ class Settings(BaseModel):
     def stored(self) -> dict[str, object]:
         """Return the settings that a study file records."""
         left_open = {"folds"} - self.model_fields_set
-        return self.model_dump(mode="json", exclude=self.OF_THE_RUN | left_open, exclude_none=True)
+        return self.model_dump(mode="json", exclude=OF_THE_RUN | left_open, exclude_none=True)
 
     def shared(self) -> dict[str, object]:
         """Return the settings that a saved model records. It goes to other people, so it names no folder."""
@@ -132,5 +130,5 @@ class Settings(BaseModel):
         return [
             name
             for name, field in cls.model_fields.items()
-            if name not in cls.OF_THE_RUN and any(isinstance(x, About) and x.place for x in field.metadata)
+            if name not in OF_THE_RUN and any(isinstance(x, About) and x.place for x in field.metadata)
         ]

@@ -49,7 +49,7 @@ def _settled(table: Table, column: str, around: list[str], among: list[tuple[int
 
 
 def _comments(table: Table) -> list[tuple[int, str]]:
-    columns = [cells.iloc[:_SEARCHED_ROWS].tolist() for _, cells in table.cells.items() if cells.dtype.kind == "O"]
+    columns = [table.cells[name].iloc[:_SEARCHED_ROWS].tolist() for name in table.columns_with_text]
     cells = (pair for column in columns for pair in zip(table.rows.tolist(), column, strict=False))
     return [(row, cell) for row, cell in cells if isinstance(cell, str) and " in " in cell and ends_in_unit(cell)]
 

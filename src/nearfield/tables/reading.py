@@ -94,7 +94,7 @@ def _header(name: object) -> str:
 
 
 def _without_raised_marks(table: Table) -> Table:
-    for column in [name for name, kind in table.cells.dtypes.items() if kind.kind == "O"]:
+    for column in table.columns_with_text:
         typed = table.cells[column].tolist()
         if "".join(map(str, typed)).isascii():
             continue

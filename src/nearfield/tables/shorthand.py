@@ -14,7 +14,7 @@ _SIGNS = {"<": "<", "<=": "<", "≤": "<", ">": ">", ">=": ">", "≥": ">"}
 
 def with_shorthand_written_out(table: Table) -> Table:
     """Return the table with the cell above in place of each ditto mark, and each sign before its number."""
-    for column in [name for name, kind in table.cells.dtypes.items() if kind.kind == "O"]:
+    for column in table.columns_with_text:
         if table.cells[column].isin(_DITTOS).any():
             table = _without_dittos(table, column)
         if table.cells[column].isin(_SIGNS).any() and set(table.text(column)) <= {*_SIGNS, "", "="}:

@@ -23,7 +23,7 @@ _SAMPLED_ROWS = 2000
 
 def with_units_of_cells(table: Table, known: Known) -> Table:
     """Return the table with the units in its cells, and in columns of units, moved to the headers and made alike."""
-    for column in [name for name, kind in table.cells.dtypes.items() if kind.kind == "O"]:
+    for column in table.columns_with_text:
         if column in table.cells and column not in table.ambiguous:
             distinct = {cell for cell in table.cells[column].iloc[:_SAMPLED_ROWS].tolist() if isinstance(cell, str)}
             texts = {text for text in map(read_text, distinct) if text}

@@ -58,6 +58,11 @@ class Table:
     def columns(self) -> list[str]:
         return list(self.cells.columns)
 
+    @property
+    def columns_with_text(self) -> list[str]:
+        """The columns in which some cell may be other than a plain number."""
+        return [str(name) for name, kind in self.cells.dtypes.items() if kind.kind == "O"]
+
     def __len__(self) -> int:
         return len(self.rows)
 
