@@ -4,7 +4,7 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import RBF, Matern
 
 from nearfield.models.covariance import Covariance, KernelRows
-from nearfield.models.inducing import inducing_weights, source_blocks
+from nearfield.models.inducing import inducing_rows, inducing_weights, source_blocks
 from nearfield.models.kernels import Expansion, KernelSum
 from nearfield.models.marginal import MarginalLikelihood
 
@@ -59,6 +59,13 @@ def test_inducing_points_at_every_row_give_the_exact_process_even_where_sources_
     smoother = covariance.shared(rows.X, rows.X) @ np.linalg.inv(covariance.measured(rows))
     np.testing.assert_allclose(covariance.shared(rows.X, rows.X) @ weights, smoother @ rows.y, atol=1e-6)
     assert freedom == pytest.approx(np.trace(smoother), rel=1e-5)
+
+
+def test_inducing_rows_reach_every_distinct_row_among_many_replicates():
+    X = np.vstack([np.zeros((1900, 3)), 3 * np.random.default_rng(0).normal(size=(100, 3))])
+    chosen = inducing_rows(Covariance("matern52", LENGTHS, 0.8, 0.2, 0.1), X, np.random.default_rng(0))
+    assert len(set(chosen)) == 800
+    assert set(chosen) > set(range(1900, 2000))
 
 
 def test_blocks_hold_each_row_once_and_mix_large_sources():

@@ -9,14 +9,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from nearfield.models.covariance import INTERCEPT_VARIANCE, Covariance, KernelRows, cholesky, invert
 from nearfield.models.fitting import Folds
-from nearfield.models.inducing import inducing_weights, source_blocks
+from nearfield.models.inducing import inducing_rows, inducing_weights, source_blocks
 from nearfield.models.kernels import Expansion, KernelSum
 from nearfield.models.likelihood import LEARNING_ROWS, LEAST_VARIANCE, CovarianceSearch, Search, learning_blocks
 from nearfield.models.reliability import PASSES, StandIns, learn_robustly
 from nearfield.models.scaling import column_scales, spread, tamed
 
 KERNELS = {"linear+matern": "matern52", "linear+rbf": "rbf"}
-# Up to this many rows the mean is exact. Past it, as many rows drawn at random are the inducing points.
+# Up to this many rows the mean is exact. Past it, some of the rows are inducing points.
 MOST_CENTRES = 1250
 # Rows are learnt from in blocks. Blocks of 800 take 1.7 times as long, for 0.4% less error on SciGlass.
 BLOCK_ROWS, LARGE_TABLE_BLOCK_ROWS = 500, 400
@@ -127,7 +127,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
             self.weights_, freedom = precision @ rows.y, len(rows.y) - unshared
             centres = rows
         else:
-            centres = rows.take(rng.choice(len(rows.y), MOST_CENTRES, replace=False))
+            centres = rows.take(inducing_rows(covariance, rows.X, rng))
             self.weights_, freedom = inducing_weights(covariance, centres.X, rows, blocks)
         self.effective_parameters_, self.intercept_variance_ = float(freedom), INTERCEPT_VARIANCE
         self.centres_, self.sources_ = centres.X, centres.sources

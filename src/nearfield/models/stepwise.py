@@ -46,7 +46,7 @@ def select_terms(
     first_order = basis.design(X, basis.first_order)
     products = term_values((X - basis.centres) / basis.scales, candidates)
     chosen: list[int] = []
-    untried = np.arange(len(candidates))
+    untried = np.ones(len(candidates), bool)
     while True:
         design = np.hstack([first_order, products[:, chosen]])
         roots, target = linearise(design, rows)
@@ -56,11 +56,11 @@ def select_terms(
             del chosen[losses.argmin()]
             continue
         room = len(chosen) < MOST_TERMS and 2 * (fit.freedom - 1) >= len(rows)
-        best = fit.best_addition(roots[:, None] * products[:, untried], codes) if room else None
+        best = fit.best_addition(roots[:, None] * products, untried, codes) if room else None
         if best is None:
             return basis.first_order + sorted(candidates[index] for index in chosen)
-        chosen.append(untried[best])
-        untried = np.delete(untried, best)
+        chosen.append(best)
+        untried[best] = False
 
 
 class _Regression:
@@ -79,12 +79,12 @@ class _Regression:
         inverse = np.linalg.pinv(self.design, rcond=1e-9)
         return (inverse @ self.target) ** 2 / np.maximum(_sizes(inverse.T), np.finfo(float).tiny)
 
-    def best_addition(self, columns: np.ndarray, groups: np.ndarray) -> int | None:
-        """Return the column that most lowers the residual sum of squares, of those that pass all three tests."""
-        gains, unexplained = self._significant_gains(columns)
+    def best_addition(self, columns: np.ndarray, untried: np.ndarray, groups: np.ndarray) -> int | None:
+        """Return the `untried` column that most lowers the residual sum of squares, of those that pass all three tests."""
+        gains = np.where(untried, self._significant_gains(columns), 0)
         omissions = min(1 + groups.max() // GROUPS_PER_OMISSION, MOST_OMISSIONS)
         for index in np.argsort(-gains)[: np.count_nonzero(gains)]:
-            new = unexplained[:, index]
+            new = self._unexplained(columns[:, index])
             score = new @ self.residuals
             scatter = np.bincount(groups, new * (self.residuals - new * score / (new @ new)))
             if score**2 < self.critical * (scatter @ scatter):
@@ -92,17 +92,17 @@ class _Regression:
             favourable = np.argsort(np.bincount(groups, score * new * self.residuals))[-omissions:]
             kept = ~np.isin(groups, favourable)
             rest = _Regression(self.design[kept], self.target[kept], self.significance, self.variance)
-            if rest._significant_gains(columns[kept, index, None])[0].any():
+            if rest._significant_gains(columns[kept, index, None]).any():
                 return int(index)
         return None
 
-    def _significant_gains(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each column's fall in the sum of squares (0 if it fails the F test), and its orthogonal part."""
-        unexplained = self._unexplained(columns)
-        sizes = _sizes(unexplained)
-        gains = (self.residuals @ unexplained) ** 2 / np.where(sizes > 1e-10 * _sizes(columns), sizes, np.inf)
+    def _significant_gains(self, columns: np.ndarray) -> np.ndarray:
+        """Return each column's fall in the sum of squares, or 0 if it fails the F test."""
+        whole = _sizes(columns)
+        unexplained = whole - _sizes(self.span.T @ columns)
+        gains = (self.residuals @ columns) ** 2 / np.where(unexplained > 1e-10 * whole, unexplained, np.inf)
         variance = self.variance or (self.squares - gains) / max(self.freedom - 1, 1)
-        return np.where((gains > self.critical * variance) & (self.freedom > 1), gains, 0.0), unexplained
+        return np.where((gains > self.critical * variance) & (self.freedom > 1), gains, 0.0)
 
     def _unexplained(self, values: np.ndarray) -> np.ndarray:
         return values - self.span @ (self.span.T @ values)
