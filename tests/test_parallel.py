@@ -23,6 +23,15 @@ def test_two_processes_give_the_same_numbers(glasses, alone):
     )
 
 
+def test_predictions_in_batches_on_two_processes_are_those_made_at_once(glasses, monkeypatch):
+    model = nearfield.fit_glass(glasses, "rate", jobs=1, **SETTINGS).model
+    at_once = nearfield.predict(model, glasses, basis="wt")
+    monkeypatch.setattr("nearfield.model.model.ROWS_PER_BATCH", 7)
+    pd.testing.assert_frame_equal(nearfield.predict(model, glasses, basis="wt", jobs=2), at_once, rtol=1e-10)
+    with pytest.raises(nearfield.InputError, match="`jobs` is the number of worker processes"):
+        nearfield.predict(model, glasses, basis="wt", jobs=0)
+
+
 def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(glasses, alone, caplog):
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as cluster:
