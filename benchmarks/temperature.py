@@ -99,10 +99,15 @@ def as_condition(target: str, train: pd.DataFrame, test: pd.DataFrame, earlier: 
 
 
 def scores(case: Case, predicted: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """The gain is over `plain`, with a standard error for which each source counts once."""
+    """The gain is over `plain`, with a standard error for which each source counts once.
+
+    The error of shape is what is left once each glass's mean error is taken off.
+    """
     found = {}
     for name, rows in predicted.items():
         error, plain = ((x["predicted"] - x[case.target]).abs().to_numpy() for x in (rows, predicted["plain"]))
+        miss = (rows["predicted"] - rows[case.target]).groupby(rows.glass)
+        shape = miss.transform(lambda x: abs(x - x.mean()) if len(x) > 1 else np.nan)
         within = rows[CELSIUS].between(*case.measured).to_numpy()
         for where, some in {"within": within, "beyond": ~within}.items():
             gain = (plain - error)[some]
@@ -113,6 +118,7 @@ def scores(case: Case, predicted: dict[str, pd.DataFrame]) -> pd.DataFrame:
                 "mean error": error[some].mean(),
                 "gain": gain.mean(),
                 "±": np.linalg.norm(totals) / some.sum(),
+                "error of shape": shape[some].mean(),
                 "held by 90%": rows[case.target].between(rows["lower"], rows["upper"])[some].mean(),
                 "half-width": (rows["upper"] - rows["lower"])[some].median() / 2,
             }

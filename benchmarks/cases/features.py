@@ -29,6 +29,15 @@ PUBLISHED = {
     "rmse": 0.1,
     "ranges": {"SiO2": [0.3, 0.6], "Na2O": [0.05, 0.25], "Others": [0.15, 0.65]},
 }
+REGION = {
+    "SiO2": [36, 52], "B2O3": [6, 13], "Na2O": [8, 24], "Al2O3": [4, 12], "CaO": [0, 10], "Fe2O3": [0, 6],
+    "K2O": [0, 5], "Li2O": [0, 4], "MgO": [0, 3], "TiO2": [0, 3], "ZnO": [1, 4], "ZrO2": [2, 7],
+}  # fmt: skip
+MELTER = [
+    {"model": "sciglass:viscosity", "conditions": {"temperature": "1150 °C"}, "min": "2 Pa s", "max": "10 Pa s"},
+    {"model": "sciglass:conductivity", "conditions": {"temperature": "1150 °C"}, "max": "0.7 S/cm"},
+    {"model": "sciglass:liquidus", "max": "1050 °C"},
+]
 BUFFER = {
     "nuclide": "I-129",
     "buffer": {"geometry": "planar", "thickness": "0.35 m", "area": "1 m^2", "dry_density": "1600 kg/m^3"},
@@ -47,7 +56,8 @@ def run() -> Iterator[Figure]:
         simulate_clay().table.to_csv(table := folder / "simulated_clay.csv", index=False)
         used = usage(*NEARFIELD, "fit", "clay", table, "--paper", "--out", folder / "paper")
         yield Figure("`fit clay --paper`, 838 rows", used.seconds, "", "600 s", used.seconds < 600)
-        for work, words, call in chain(model_calls(folder), glass_calls(folder), transport_calls(folder)):
+        groups = (model_calls, glass_calls, campaign_calls, transport_calls)
+        for work, words, call in chain.from_iterable(group(folder) for group in groups):
             [command] = quickest([*NEARFIELD, *words], repeats=2)
             if command < 5:
                 call()
@@ -90,6 +100,38 @@ def glass_calls(folder: Path) -> Iterator[tuple]:
         words = [table, "--basis", "wt"]
         yield f"`check`, {rows:,} × 28", ["check", *words], lambda: nearfield.check(table, basis="wt")
         yield f"`properties`, {rows:,} × 28", ["properties", *words], lambda: nearfield.properties(table, basis="wt")
+
+
+def campaign_calls(folder: Path) -> Iterator[tuple]:
+    region, limits, table, out = (folder / x for x in ("region.toml", "limits.toml", "rows.csv", "map"))
+    limits.write_text(tomli_w.dumps({"limits": MELTER}), encoding="utf-8")
+    for count, terms, screens in [(30, "linear", []), (30, "linear", MELTER[:1]), (200, "quadratic", [])]:
+        region.write_text(tomli_w.dumps({"basis": "wt", "bounds": REGION, "limits": screens}), encoding="utf-8")
+        yield (
+            f"`design`, {count} × 12, D-optimal, {terms}, {len(screens)} limits",
+            ["design", region, "-n", count, "--criterion", "d", "--terms", terms],
+            lambda n=count, terms=terms: nearfield.design(region, n, criterion="d", terms=terms).summary,
+        )
+    glasses = nearfield.design({"basis": "wt", "bounds": REGION}, 500).table
+    for rows in [1, 500]:
+        glasses[:rows].to_csv(table, index=False)
+        yield f"`batch`, {rows} × 12", ["batch", table], lambda: nearfield.batch_sheet(table)
+        yield (
+            f"`curve`, {rows} × 12",
+            ["curve", "sciglass:viscosity", table, "--at", 10],
+            lambda: nearfield.curve("sciglass:viscosity", table, at=10),
+        )
+        yield (
+            f"`compare`, {rows} × 12, three models",
+            ["compare", limits, table, "--swap", "Na2O=-1,Li2O=1"],
+            lambda: nearfield.compare(limits, table, swap={"Na2O": -1, "Li2O": 1}),
+        )
+    for oxides in [["Na2O", "B2O3"], ["Na2O", "B2O3", "SiO2"]]:
+        yield (
+            f"`map`, {len(oxides)} oxides, three models (Python: no report)",
+            ["map", limits, table, "--oxides", ",".join(oxides), "--out", out],
+            lambda oxides=oxides: nearfield.map_region(limits, table, oxides=oxides),
+        )
 
 
 def transport_calls(folder: Path) -> Iterator[tuple]:

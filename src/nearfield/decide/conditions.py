@@ -8,14 +8,13 @@ from nearfield.errors import InputError
 from nearfield.model.model import Model
 from nearfield.models.features import Feature
 from nearfield.tables import split_header
-from nearfield.tables.headers import header_key
+from nearfield.tables.headers import header_key, is_temperature_name
 from nearfield.tables.units import is_convertible
 
 FixedConditions = Mapping[str, float | str]
 
 _NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 _WITH_UNIT = re.compile(rf"({_NUMBER})\s*([^\d\s.].*)")
-_TEMPERATURE = ("t", "temp", "temperature")
 
 
 def condition_key(header: str) -> str:
@@ -26,7 +25,7 @@ def in_own_words(model: Model, conditions: FixedConditions) -> dict[str, float |
     """Return the conditions, with a temperature under the name that the model's table gave it."""
     renamed = {}
     for name, value in conditions.items():
-        if condition_key(name) in _TEMPERATURE and not model.reader.knows(name) and (feature := _temperature(model)):
+        if _is_temperature(name) and not model.reader.knows(name) and (feature := _temperature(model)):
             own, unit = split_header(feature.name)[0], split_header(name)[1]
             name = f"{own} ({unit})" if unit else own
         renamed[name] = value
@@ -68,9 +67,13 @@ def _inputs(model: Model) -> list[Feature]:
     return [feature for feature in model.space.features if feature.kind != "fraction"]
 
 
+def _is_temperature(name: str) -> bool:
+    return is_temperature_name(condition_key(name).upper())
+
+
 def _temperature(model: Model) -> Feature | None:
     """Return the model's temperature, if it has just one."""
-    found = [x for x in _inputs(model) if condition_key(x.name) in _TEMPERATURE or is_convertible(_unit(x), "K")]
+    found = [x for x in _inputs(model) if _is_temperature(x.name) or is_convertible(_unit(x), "K")]
     return found[0] if len(found) == 1 else None
 
 

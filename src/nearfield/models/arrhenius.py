@@ -12,7 +12,6 @@ COLDEST = 200.0
 # Without a unit, a column that lies wholly in this range is taken to be in kelvin: water is liquid there.
 KELVIN_RANGE = (270.0, 650.0)
 _UNIT = re.compile(r"(?:°|o|deg(?:ree)?s?[ ._]*)?(c|k|f)|(c)elsius|(k)elvins?|(f)ahrenheit")
-_WORD = re.compile(r"temp(?:eratur[ae]?)?|température", re.IGNORECASE)
 # A difference, an inverse or a logarithm of a temperature, or something else that was measured at one.
 _DERIVED = re.compile(
     r"[Δδ±/]|\d ?°|\b(?:delta|diff\w*|rise|change|range|gradient|ramp|rate|inv\w*|recip\w*|log\w*|ln|sd|std|at|ph)\b",
@@ -68,9 +67,11 @@ def _scale(feature: Feature) -> str | None:
 
 
 def _is_named(name: str) -> bool:
+    from nearfield.tables.headers import TEMPERATURE_WORD
+
     words = re.findall(r"[A-Z]?[a-zé]+|[A-Z]+(?![a-z])", name)
     # A small t is a time.
-    return bool(words) and (words[-1] == "T" or any(map(_WORD.fullmatch, words)))
+    return bool(words) and (words[-1] == "T" or any(re.fullmatch(TEMPERATURE_WORD, x, re.I) for x in words))
 
 
 def _letter(unit: str) -> str | None:

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
+from nearfield.models.bent import on_bent_scale
 from nearfield.models.fitting import fit_copy
 
 ABSOLUTE_ZERO = -273.15
@@ -20,8 +21,9 @@ class TemperatureLaw(RegressorMixin, BaseEstimator):
     """y = level + slope·u, with u = (reference − T0) / (T − T0) − 1. It is Arrhenius's law if T0 is absolute zero.
 
     T, in °C, is `scale`·X[:, column] + `offset`. Each series of one sample is reduced to its level and its slope.
-    `level` learns the first from the other columns. A more viscous melt is also steeper, so the slope is `coupling_`
-    times the level, plus what `slope` learns.
+    `level` learns the first from the other columns. Melts have much the same A, their value at infinite temperature,
+    which is level − slope. So the slope is the level (a `coupling_` of 1) plus what `slope` learns, and the level is
+    learnt as the logarithm of its distance from A, on which the effects of oxides come closer to adding up.
     """
 
     def __init__(
@@ -56,14 +58,17 @@ class TemperatureLaw(RegressorMixin, BaseEstimator):
         slopes = (lines.uy + least * common) / (lines.uu + least)
         levels = lines.y - slopes * lines.u
 
-        self.coupling_, self.slope_, self.common_slope_ = 0.0, None, float(common)
-        if told.sum() >= FEWEST_SERIES and np.ptp(levels[told]) > 0:
-            self.coupling_, self.common_slope_ = float(np.clip(np.polyfit(levels[told], slopes[told], 1)[0], 0, 1)), 0.0
+        self.coupling_, self.slope_, self.common_slope_, bend = 0.0, None, float(common), 0.0
+        if told.sum() >= FEWEST_SERIES:
+            # A property that varies more with composition than the law's own term is no flow, and has no common A.
+            if abs(common) > 2 * levels[told].std():
+                self.coupling_, bend = 1.0, float(1 / common)
+            self.common_slope_ = 0.0
             rest = (slopes - self.coupling_ * levels)[told]
             self.slope_ = fit_copy(self.slope, samples[told], rest, **{x: _of(facts[x], told) for x in facts})
         levels = np.where(told, levels, (lines.y - self._slope(samples) * lines.u) / (1 + self.coupling_ * lines.u))
         bounds = np.sign(np.bincount(series, weights * censoring)).astype(int)
-        self.level_ = fit_copy(self.level, samples, levels, censoring=bounds, **facts)
+        self.level_ = fit_copy(on_bent_scale(self.level, bend), samples, levels, censoring=bounds, **facts)
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from nearfield.models import Encoded, GaussianProcess
 from nearfield.models.features import FeatureSpace
 from nearfield.models.temperature import TemperatureLaw
 from nearfield.tables import Table, convert, split_header
-from nearfield.tables.headers import header_key, is_error_bar, is_unit
+from nearfield.tables.headers import TEMPERATURE_WORD, header_key, is_error_bar, is_unit
 from nearfield.tables.units import is_convertible
 
 TEMPERATURE = "temperature (°C)"
@@ -19,7 +19,7 @@ _VISCOSITY = re.compile(r"vis[ck]|η|(?<![a-z])eta(?![a-z])", re.IGNORECASE)
 _CONDUCTIVITY = re.compile(r"conductiv|resistiv|σ|(?<![a-z])(ec|cond|sigma)(?![a-z])", re.IGNORECASE)
 _AS_MEASURED = r"melt|test|meas(ured|urement)?\.?|actual|sample"
 _TEMPERATURE = re.compile(
-    rf"({_AS_MEASURED})?(t|temp|temp[eé]rat(ure?|ura))\.?(meas(ured)?\.?|test|actual)?(?P<unit>°?c|degc|k)?"
+    rf"({_AS_MEASURED})?(t|{TEMPERATURE_WORD})\.?(meas(ured)?\.?|test|actual)?(?P<unit>°?c|degc|k)?"
 )
 _IN_HEADER = re.compile(
     r"(?:[ _](?:at|@|T ?=)|@)?[ _]*(?<![\d.])(?P<number>\d{3,4}(?:\.\d+)?)(?![\d.])"
