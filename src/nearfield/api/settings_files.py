@@ -1,61 +1,33 @@
-"""The TOML files that commands take, so that a form can be made from the model that checks each."""
+"""The TOML files that commands take: those of the materials, and those of no one material."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from nearfield.materials.file_kind import FileKind
+from nearfield.materials.limits_file import FORM_KEYS, LimitsFile
+from nearfield.materials.registry import MATERIALS, find_material
 from nearfield.tables import read_toml
-from nearfield.tables.spelling import as_declared
+from nearfield.transport.barrier.file import Barrier, Repository
+from nearfield.transport.cell.file import Cell
 
 
 class _Content(BaseModel):
     model_config = ConfigDict(extra="allow")
 
 
-class FileKind(NamedTuple):
-    """`home` names the pydantic model as "module:Class". A file with a key from each set of `marks` is of this kind.
-
-    With `keys`, a form offers only those.
-    """
-
-    title: str
-    home: str
-    marks: tuple[set[str], ...]
-    keys: tuple[str, ...] = ()
-
-    @property
-    def model(self) -> type[BaseModel]:
-        return resolve_name(self.home)
-
-    def describes(self, content: Mapping[str, Any]) -> bool:
-        return all(keys & {key.lower() for key in content} for keys in self.marks)
-
-    def respelt(self, content: Mapping[str, Any]) -> dict[str, Any]:
-        return as_declared(content, self.model)
-
-
-_LIMITS = "nearfield.materials.limits_file:LimitsFile"
-_JUDGING = ("basis", "bounds", "limits", "confidence", "claim", "count_as_others")
-FILE_KINDS = {
-    "formulation": FileKind(
-        "a waste to formulate", "nearfield.materials.glass.formulation.file:FormulationFile", ({"additives"},)
-    ),
-    "region": FileKind("a region of glasses", _LIMITS, ({"bounds"},), _JUDGING),
-    "limits": FileKind("limits on properties", _LIMITS, ({"limits"},), _JUDGING),
-    "cell": FileKind("a diffusion cell", "nearfield.transport.cell.file:Cell", ({"sample"},)),
-    "nuclide": FileKind("one nuclide", "nearfield.transport.barrier.file:Barrier", ({"buffer"}, {"nuclide"})),
-    "inventory": FileKind("a whole inventory", "nearfield.transport.barrier.file:Repository", ({"elements"},)),
+_OF_BARRIERS = {"barrier": "settings", "export": "settings"}
+FILE_KINDS = {name: kind for material in MATERIALS for name, kind in find_material(material).file_kinds().items()} | {
+    "limits": FileKind("limits on properties", LimitsFile, ({"limits"},), {}, FORM_KEYS),
+    "cell": FileKind("a diffusion cell", Cell, ({"sample"},), {"cell fit": "cell", "cell plan": "cell"}),
+    "nuclide": FileKind("one nuclide", Barrier, ({"buffer"}, {"nuclide"}), _OF_BARRIERS),
+    "inventory": FileKind("a whole inventory", Repository, ({"elements"},), _OF_BARRIERS),
 }
 KINDS_TAKEN = {
-    "formulate": ("problem", ["formulation"]),
-    "design": ("region", ["region"]),
-    "cell fit": ("cell", ["cell"]),
-    "cell plan": ("cell", ["cell"]),
-    "barrier": ("settings", ["nuclide", "inventory"]),
-    "export": ("settings", ["nuclide", "inventory"]),
+    words: (option, [name for name, other in FILE_KINDS.items() if words in other.commands])
+    for kind in FILE_KINDS.values()
+    for words, option in kind.commands.items()
 }
 """By command: the option that names its file, and the kinds that this may be."""
 

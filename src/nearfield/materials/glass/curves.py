@@ -64,8 +64,7 @@ def curve(
     curves.insert(0, TEMPERATURE, np.tile(celsius, len(source)))
     curves.insert(0, "glass", np.repeat(row_labels(source, Settings()), len(celsius)))
     values = [_value(text, loaded) for text in ([at] if isinstance(at, str | int | float) else at)]
-    glasses = [curves.iloc[start : start + len(celsius)] for start in range(0, len(curves), len(celsius))]
-    temperatures = pd.DataFrame([_temperature_at(glass, value, loaded) for glass in glasses for value in values])
+    temperatures = _temperatures_at(curves, celsius, values, loaded) if values else pd.DataFrame()
     logarithmic = loaded.target.transform != "none"
     result = TemperatureCurves(loaded.target.title, logarithmic, level, loaded.simulated, curves, temperatures)
     if out is not None:
@@ -92,26 +91,36 @@ def _value(text: float | str, model: Model) -> float:
     return value
 
 
-def _temperature_at(glass: pd.DataFrame, value: float, model: Model) -> dict[str, object]:
+def _temperatures_at(curves: pd.DataFrame, celsius: np.ndarray, values: list[float], model: Model) -> pd.DataFrame:
     """The interval runs between the temperatures at which the two edges of the band cross the value."""
-    celsius, wanted = glass[TEMPERATURE].to_numpy(), float(model.target.modelled(np.array(value)))
+    glasses, wanted = len(curves) // len(celsius), model.target.modelled(np.array(values))
 
-    def crossing(name: str) -> float:
-        excess = model.target.modelled(glass[name].to_numpy()) - wanted
-        steps = np.flatnonzero((excess[:-1] > 0) != (excess[1:] > 0))
-        if len(steps) != 1:
-            return np.nan
-        return float(celsius[steps[0]] + STEP * excess[steps[0]] / (excess[steps[0]] - excess[steps[0] + 1]))
+    def excess(column: str) -> np.ndarray:
+        modelled = model.target.modelled(curves[column].to_numpy()).reshape(glasses, 1, -1)
+        return (modelled - wanted[:, None]).reshape(-1, len(celsius))
 
-    found, ends = crossing("predicted"), [crossing("lower"), crossing("upper")]
-    lower, upper = ends if glass["predicted"].iloc[0] > glass["predicted"].iloc[-1] else reversed(ends)
-    row = {
-        "glass": glass["glass"].iloc[0],
-        model.target.title: value,
-        TEMPERATURE: found,
-        "lower": lower,
-        "upper": upper,
-    }
-    if np.isnan(found):
-        return row | {"in_domain": False, "note": f"not reached just once from {celsius[0]:g} to {celsius[-1]:g} °C"}
-    return row | glass.iloc[int(np.abs(celsius - found).argmin())][["in_domain", "note"]].to_dict()
+    predicted = excess("predicted")
+    found, ends = _crossings(predicted, celsius), [_crossings(excess(x), celsius) for x in ("lower", "upper")]
+    lower, upper = np.where(predicted[:, 0] > predicted[:, -1], ends, ends[::-1])
+    nearest = np.abs(celsius - np.nan_to_num(found)[:, None]).argmin(axis=1)
+    points = curves.iloc[np.repeat(np.arange(glasses), len(values)) * len(celsius) + nearest].reset_index(drop=True)
+    unreached = f"not reached just once from {celsius[0]:g} to {celsius[-1]:g} °C"
+    return pd.DataFrame(
+        {
+            "glass": points["glass"],
+            model.target.title: np.tile(values, glasses),
+            TEMPERATURE: found,
+            "lower": lower,
+            "upper": upper,
+            "in_domain": points["in_domain"] & ~np.isnan(found),
+            "note": points["note"].where(~np.isnan(found), unreached),
+        }
+    )
+
+
+def _crossings(excess: np.ndarray, celsius: np.ndarray) -> np.ndarray:
+    """Return the temperature at which each row passes zero, or NaN unless it does so just once."""
+    crosses, found = np.diff(excess > 0, axis=1), np.full(len(excess), np.nan)
+    rows, steps = np.nonzero(crosses & (crosses.sum(axis=1, keepdims=True) == 1))
+    found[rows] = celsius[steps] + STEP * excess[rows, steps] / (excess[rows, steps] - excess[rows, steps + 1])
+    return found

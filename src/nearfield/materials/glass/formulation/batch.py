@@ -5,22 +5,25 @@ from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.optimize import linprog
 
 from nearfield.errors import InputError
 from nearfield.materials.glass.composition import convert_basis
 from nearfield.materials.glass.formulation.file import MaterialsFile
-from nearfield.materials.glass.formulation.ingredients import Ingredient, read_additive, read_waste
-from nearfield.materials.glass.formulation.recipe import as_text, with_total
+from nearfield.materials.glass.formulation.ingredients import read_additive, read_waste
+from nearfield.materials.glass.formulation.recipe import as_text
 from nearfield.materials.glass.given import GivenGlasses, GlassesArgument
 from nearfield.materials.glass.oxides import NOMINAL_MOLAR_MASSES
 from nearfield.materials.limits_file import file_name
-from nearfield.notices import command, report_progress, warn
+from nearfield.notices import command, warn
 from nearfield.options import About, CompositionSet, GivenBasis, OutFile, Sheet, TomlSource
 from nearfield.results import Result
 from nearfield.tables import quantity, read_toml, save_table
 
 MOST_GLASSES = 2000
+# So many glasses make one linear programme, since a call costs more than its solving.
+AT_ONCE = 100
 # In wt% of one oxide: a batch that misses by more gets a warning, and by more than the second is another glass.
 CLOSE, TOO_FAR = 0.05, 0.5
 # The oxide that is short, for want of a pure source, often misses by less than the one that its source brings along.
@@ -102,7 +105,9 @@ def batch_sheet(
     targets = pd.DataFrame(convert_basis(given.percent, oxides, given.basis, "wt"), columns=oxides)
     wanted = [oxide for oxide in oxides if targets[oxide].any()]
     stock = [read_waste(settings.waste)] if settings.waste else []
-    stock += settings.read_additives() or _usual_chemicals(wanted)
+    usual = {} if settings.additives else _usual_chemicals(wanted)
+    stock += settings.read_additives() or [read_additive(name, name) for name in usual]
+    ranks = np.array([usual.get(material.name, 0) for material in stock]) if usual else np.arange(len(stock))
     settings.note_unused_retention(stock)
     yields = pd.DataFrame([x.oxides for x in settings.retained(stock)], [x.name for x in stock]).fillna(0.0)
     if lacking := [oxide for oxide in wanted if oxide not in yields or not yields[oxide].any()]:
@@ -111,59 +116,58 @@ def batch_sheet(
         )
     targets = targets.reindex(columns=yields.columns, fill_value=0.0)
 
-    sheets, checks = [], []
-    for row, (name, target) in enumerate(zip(given.names, targets.to_numpy(), strict=True)):
-        masses = (np.round(grams * _closest(yields.to_numpy(), target) / step) * step).round(12)
-        made = masses @ yields.to_numpy()
-        check = pd.DataFrame(
-            {"oxide": yields.columns, "target (wt%)": 100 * target, "as batched (wt%)": 100 * made / made.sum()}
-        )
-        _check_match(name, check, step / grams)
-        batch = pd.DataFrame(
-            {"material": yields.index, "mass (g)": masses, "in the glass (g)": masses * yields.sum(axis=1).to_numpy()}
-        )
-        sheets.append(with_total(batch[masses > 0]))
-        checks.append(check[(target > 0) | (made > 0)])
-        if len(targets) > 200:
-            report_progress("Batching", row + 1, len(targets))
-    table, as_batched = (
-        pd.concat(x, keys=given.names, names=["glass"]).reset_index(level=0).reset_index(drop=True)
-        for x in (sheets, checks)
-    )
+    aims, supplies = targets.to_numpy(), yields.to_numpy()
+    shares = np.vstack([_closest(supplies, ranks, aims[x : x + AT_ONCE]) for x in range(0, len(aims), AT_ONCE)])
+    masses = (np.round(grams * shares / step) * step).round(12)
+    made = masses @ supplies
+    made /= made.sum(axis=1, keepdims=True)
+    for name, aim, reached in zip(given.names, 100 * aims, 100 * made, strict=True):
+        _check_match(name, list(yields.columns), aim, reached, step / grams)
+    weighed = {"mass (g)": masses, "in the glass (g)": masses * supplies.sum(axis=1)}
+    weighed = {header: np.column_stack([x, x.sum(axis=1).round(9)]) for header, x in weighed.items()}
+    table = _long(given.names, "material", [*yields.index, "total"], weighed)
+    amounts = {"target (wt%)": 100 * aims, "as batched (wt%)": 100 * made}
+    as_batched = _long(given.names, "oxide", list(yields.columns), amounts)
     if out is not None:
         save_table(table, out, inputs=[glasses, materials])
     return BatchSheet(table, as_batched, grams, step)
 
 
-def _usual_chemicals(oxides: list[str]) -> list[Ingredient]:
+def _usual_chemicals(oxides: list[str]) -> dict[str, int]:
+    """Return each chemical with its rank among the sources of its oxide."""
     if lumps := [oxide for oxide in oxides if oxide in NOMINAL_MOLAR_MASSES]:
         warn(f"{' and '.join(lumps)}: no chemical. Weigh your own mix of oxides, or give its assay in `materials`.")
-    names = dict.fromkeys(name for oxide in oxides for name in USUAL_CHEMICALS.get(oxide, [oxide]))
-    return [read_additive(name, name) for name in names]
+    return {name: rank for oxide in oxides for rank, name in enumerate(USUAL_CHEMICALS.get(oxide, [oxide]))}
 
 
-def _closest(yields: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Return each material's mass for a unit mass of glass, with the least sum of misses. Earlier ones win ties."""
+def _closest(yields: np.ndarray, ranks: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Return each material's mass for a unit mass of each glass, with the least misses. Low `ranks` win ties."""
     count, oxides = yields.shape
     misses = np.eye(oxides)
     balances = np.block([[yields.T, misses, -misses], [yields.sum(axis=1), np.zeros(2 * oxides)]])
     # Misses count as in a chi-squared, so that an impurity is made up for in the main oxides, and not in the traces.
-    weights = 1 / np.sqrt(np.maximum(target, 1e-3))
-    costs = np.concatenate([1e-5 * np.arange(count) * yields.sum(axis=1), weights, weights])
-    return linprog(costs, A_eq=balances, b_eq=[*target, 1]).x[:count]
+    weights = 1 / np.sqrt(np.maximum(targets, 1e-3))
+    costs = np.hstack([np.tile(1e-5 * ranks * yields.sum(axis=1), (len(targets), 1)), weights, weights])
+    wholes = np.column_stack([targets, np.ones(len(targets))])
+    solved = linprog(costs.ravel(), A_eq=sparse.kron(sparse.eye(len(targets)), balances, "csc"), b_eq=wholes.ravel())
+    return solved.x.reshape(len(targets), -1)[:, :count]
 
 
-def _check_match(name: str, check: pd.DataFrame, step: float) -> None:
-    misses = (check["as batched (wt%)"] - check["target (wt%)"]).abs()
-    lost = (check["target (wt%)"] > 0) & (check["as batched (wt%)"] == 0)
-    worst = misses[misses > CLOSE].nlargest(MOST_NAMED).index if misses.max() > CLOSE else [lost.idxmax()]
-    found = [
-        f"{made:.3g} wt% of {oxide}, for a target of {aim:.3g}" for oxide, aim, made in check.loc[worst].to_numpy()
-    ]
-    text = f"{name}: the closest batch has {'; '.join(found)}."
+def _long(glasses: list[str], kind: str, names: list[str], amounts: dict[str, np.ndarray]) -> pd.DataFrame:
+    """Return a row for each glass and each of the `names` of which it has any amount."""
+    rows, columns = np.nonzero(np.any([x > 0 for x in amounts.values()], axis=0))
+    labels = {"glass": np.array(glasses)[rows], kind: np.array(names)[columns]}
+    return pd.DataFrame(labels | {header: x[rows, columns] for header, x in amounts.items()})
+
+
+def _check_match(name: str, oxides: list[str], target: np.ndarray, made: np.ndarray, step: float) -> None:
+    misses, lost = np.abs(made - target), np.flatnonzero((target > 0) & (made == 0))
+    worst = [x for x in np.argsort(-misses)[:MOST_NAMED] if misses[x] > CLOSE] or list(lost[:MOST_NAMED])
+    if not worst:
+        return
+    found = "; ".join(f"{made[x]:.3g} wt% of {oxides[x]}, for a target of {target[x]:.3g}" for x in worst)
     coarse = misses.max() <= 100 * step
     remedy = "Raise `mass`, or lower `weigh_to`." if coarse else "Offer purer or other materials in `materials`."
     if misses.max() > TOO_FAR:
-        raise InputError(f"{text} {remedy}")
-    if misses.max() > CLOSE or lost.any():
-        warn(f"{text} {remedy}")
+        raise InputError(f"{name}: the closest batch has {found}. {remedy}")
+    warn(f"{name}: the closest batch has {found}. {remedy}")
