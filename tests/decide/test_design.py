@@ -26,7 +26,7 @@ def test_the_sample_of_a_simplex_is_uniform():
 
 def test_the_d_optimal_designs_of_a_simplex_are_scheffes_lattices():
     corners = sorted(set(itertools.permutations([100, 0, 0])))
-    linear = nearfield.design(SIMPLEX, 6, criterion="d")
+    linear = nearfield.design(SIMPLEX, 6, criterion="D-optimal")
     assert rows(linear) == sorted(2 * corners)
     assert linear.quality["d_efficiency"] == pytest.approx(1, abs=0.01)
     # Each coefficient is the mean of two runs, and a share's mean square over the simplex is 1/6.

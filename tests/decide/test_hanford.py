@@ -120,3 +120,8 @@ def test_a_batch_from_assays_allows_for_losses_and_says_what_it_cannot_make():
     ]:
         with pytest.raises(nearfield.InputError, match=message):
             nearfield.batch_sheet(glass | changes, stock, basis="wt")
+
+
+def test_sulfate_comes_as_the_sodium_salt_beside_potassium():
+    table = nearfield.batch_sheet("SiO2=60,Na2O=20,B2O3=10,CaO=4,K2O=5,SO3=1", basis="wt").table
+    assert set(table["material"]) == {"SiO2", "Na2CO3", "H3BO3", "CaCO3", "K2CO3", "Na2SO4", "total"}

@@ -51,6 +51,18 @@ def test_a_fitted_models_interval_holds_the_planted_effect_and_is_narrow(glass_s
     )
 
 
+def test_an_oxide_that_the_table_held_fixed_does_not_widen_a_swap_of_others():
+    bounds = {"SiO2": [45, 60], "B2O3": [8, 18], "Na2O": [12, 24], "Li2O": [0, 5], "Cl": 0.3}
+    table = nearfield.design({"basis": "wt", "bounds": bounds}, 30).table
+    table["y"] = 0.2 * table["Li2O"] + 0.1 * table["Na2O"] + np.random.default_rng(0).normal(0, 0.05, 30)
+    model = nearfield.fit_glass(table, "y", models=["linear"], jobs=1).model
+    row = nearfield.compare(
+        model, "SiO2=59,B2O3=16,Na2O=22,Li2O=2.8,Cl=0.2", swap="na2o=-1,li2o=1", basis="wt"
+    ).table.iloc[0]
+    assert 0.05 < row["lower"] < 0.1 < row["upper"] < 0.15
+    assert row["to"] == "Na2O -1, Li2O +1 wt%"
+
+
 def test_a_contour_map_rescales_the_rest_and_draws_the_limits_edge(publish):
     model = publish(TERMS, rmse=0.1)
     result = nearfield.map_region(model, GLASS, ["SiO2", "Na2O"], ranges={"SiO2": (50, 70)}, max=2.5)

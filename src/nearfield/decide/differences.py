@@ -18,6 +18,8 @@ MOST_ROWS = 4000
 # A smooth error would grow with the square of the distance, and a rough one in proportion. Pairs are seldom as close
 # as a small swap, and this exponent errs on the wide side there (checks/test_differences.py).
 ROUGHNESS = 1.5
+# A minor oxide may act this many times as strongly as the usual one, as Cr2O3 does on the liquidus.
+STEEPEST = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +52,7 @@ class PairErrors:
             return float(np.sum(np.log(spread) + sizes / spread) + np.sum(np.exp(logs) - logs) / 2) / len(sizes)
 
         weights = even * np.exp(minimize(loss, np.zeros(3), method="L-BFGS-B", bounds=[(-12, 4)] * 3).x)
-        centred = points - points.mean(axis=0)
-        information = centred.T @ centred
-        precision = np.linalg.inv(information + 1e-9 * (np.trace(information) or 1.0) * np.eye(len(information)))
+        precision = _slope_precision(points, predicted, float(np.mean(errors**2)))
         sizes = np.sort(sizes / np.sqrt(terms @ weights))
         return cls(
             weights,
@@ -69,6 +69,19 @@ class PairErrors:
         variance = _terms(steps, changes / scales) @ weights + np.einsum("ij,ij->i", steps @ self.precision, steps)
         rank = int(np.ceil((len(self.sizes) + 1) * level))
         return scales * np.sqrt(variance) * (self.sizes[rank - 1] if rank <= len(self.sizes) else np.inf)
+
+
+def _slope_precision(points: np.ndarray, predicted: np.ndarray, error_variance: float) -> np.ndarray:
+    """Return the covariance of a linear fit's slopes, per unit of the variance of its errors.
+
+    Along a direction that the rows never varied, the slope is unknown but not endless. Otherwise a change of basis,
+    which moves a fixed oxide by a trace, would swamp every difference.
+    """
+    centred = points - points.mean(axis=0)
+    information = centred.T @ centred
+    noise_share = error_variance / (predicted.var() + error_variance or 1.0)
+    ridge = (np.trace(information) or 1.0) * max(noise_share / (len(points) * STEEPEST**2), 1e-9)
+    return np.linalg.inv(information + ridge * np.eye(len(information)))
 
 
 def near_pairs(points: np.ndarray, sources: np.ndarray) -> np.ndarray:

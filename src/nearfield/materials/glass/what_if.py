@@ -10,7 +10,8 @@ import pandas as pd
 from nearfield.decide.criteria import Specification, made_table
 from nearfield.decide.limits import CLAIMS
 from nearfield.errors import InputError
-from nearfield.materials.glass.differences import differences
+from nearfield.materials.glass.differences import INDEPENDENT, differences
+from nearfield.materials.glass.expressions import oxide_named
 from nearfield.materials.glass.given import GivenGlasses, GlassesArgument, pairs
 from nearfield.materials.limit_options import Conditions, ModelOrLimits, OneTarget
 from nearfield.materials.limits_file import input_files, specify
@@ -94,7 +95,8 @@ def compare(
             raise InputError("`swap` compares each glass with itself. Leave out `against`.")
         points = _swap(swap) if isinstance(swap, str) else swap
         after = given.frame(given.changed(points))
-        labels = {"from": names, "to": ", ".join(f"{oxide} {x:+g}" for oxide, x in points.items()) + f" {given.basis}%"}
+        changes = [f"{oxide_named(oxide)} {x:+g}" for oxide, x in points.items()]
+        labels = {"from": names, "to": ", ".join(changes) + f" {given.basis}%"}
     else:
         if len(names) < 2:
             raise InputError('There is one glass. Give a second, or a change such as `swap="Na2O=-1,Li2O=+1"`.')
@@ -131,15 +133,16 @@ def compare_tables(
 
 
 def _sentence(row: pd.Series) -> str:
-    text = f"{row['property']}: {row['before']:.4g} to {row['after']:.4g} {row['unit']}".strip()
+    values = f"{row['before']:.4g} to {row['after']:.4g}"
+    values = f"a probability of {values}" if row["unit"] == "probability" else f"{values} {row['unit']}"
+    text = f"{row['property']}: {values}".strip()
     if pd.notna(row.get("ratio")):
-        change, ends = (
-            f"{100 * (row['ratio'] - 1):+.0f}%",
-            [f"{100 * (row[x] - 1):+.0f}%" for x in ("ratio lower", "ratio upper")],
-        )
+        percents = [100 * (row[x] - 1) for x in ("ratio", "ratio lower", "ratio upper")]
+        change, *ends = (f"{x:+.0f}%" if abs(x) >= 1 else f"{x:+.1g}%" for x in percents)
     else:
-        change, ends = f"{row['difference']:+.3g}", [f"{row[x]:+.3g}" for x in ("lower", "upper")]
+        change, *ends = (f"{row[x]:+.3g}" for x in ("difference", "lower", "upper"))
     if np.isnan(row["lower"]):
         return f"{text}, a change of {change}, with no interval."
     doubt = ", so there may be none" if row["lower"] < 0 < row["upper"] else ""
+    doubt += ". That interval is likely too wide" if INDEPENDENT in row["note"] else ""
     return f"{text}, a change of {change} ({ends[0]} to {ends[1]}){doubt}."

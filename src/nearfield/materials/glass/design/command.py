@@ -1,7 +1,7 @@
 """A first matrix of glasses in a region."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -57,6 +57,7 @@ def design(
     report: OutFolder = None,
 ) -> Design:
     """Return n glasses, in the order in which to melt them, within the bounds and limits of a TOML file or a dict."""
+    criterion = cast(Aim, criterion.lower().removesuffix("-optimal").replace(" ", "-"))
     _check_options(n, criterion, terms, replicates, centroid)
     if report is not None:
         check_report_folder(report)

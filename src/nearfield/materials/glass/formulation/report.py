@@ -80,7 +80,9 @@ def _record(result: Formulation) -> Section:
 
 
 def _loading_line(points: pd.DataFrame, x: alt.X) -> Any:
-    y = alt.Y("loading:Q", title=_LOADING, scale=alt.Scale(zero=False, padding=15))
+    # The axis spans a point at least, so that a limit which costs nothing draws a flat line.
+    ends = [float(points["loading"].min()) - 0.5, float(points["loading"].max()) + 0.5]
+    y = alt.Y("loading:Q", title=_LOADING, scale=alt.Scale(domain=ends if points["loading"].count() else [0, 100]))
     base = alt.Chart(points.dropna(), width=460).encode(x, y)
     return base.mark_line() + base.mark_circle(size=80, opacity=1).encode(
         color=alt.condition("datum.chosen", alt.value(ORANGE), alt.value(BLUE)),
