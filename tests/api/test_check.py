@@ -48,7 +48,7 @@ def test_the_command_names_the_option_that_corrects(cli):
 
 def test_an_option_of_another_material_stops():
     with pytest.raises(nearfield.InputError, match="`basis` means nothing"):
-        nearfield.check(FAULTS / "log_of_target.csv", basis="wt")
+        nearfield.check(FAULTS / "log_of_target.csv", as_="table", basis="wt")
 
 
 def test_a_basis_shows_that_two_oxides_are_a_glass():

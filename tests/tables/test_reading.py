@@ -266,3 +266,11 @@ def test_rows_named_like_statistics_are_cases_if_there_are_no_others(read):
 def test_spaces_between_thousands_beside_decimal_commas(tmp_path):
     (path := tmp_path / "french.csv").write_text("verre;viscosité\nA;78,91\nB;1\u00a0648,7\n", encoding="utf-8")
     assert read_table(path).numbers("viscosité").values.tolist() == [78.91, 1648.7]
+
+
+def test_a_number_in_brackets_is_no_unit_and_its_row_stays(tmp_path):
+    (path := tmp_path / "terms.csv").write_text("term,value\nA,(2.5)\nB,580\nC,(1200)\nD,9\n", encoding="utf-8")
+    table = read_table(path)
+    assert (table.columns, len(table)) == (["term", "value"], 4)
+    with pytest.raises(InputError, match=r"row 2.*is not a number"):
+        table.numbers("value")
