@@ -269,7 +269,7 @@ def test_spaces_between_thousands_beside_decimal_commas(tmp_path):
 
 
 def test_a_number_in_brackets_is_no_unit_and_its_row_stays(tmp_path):
-    (path := tmp_path / "terms.csv").write_text("term,value\nA,(2.5)\nB,580\nC,(1200)\nD,9\n", encoding="utf-8")
+    (path := tmp_path / "terms.csv").write_text("term,value\nA,(2.5)\nB,580\nC,[-12]\nD,9\n", encoding="utf-8")
     table = read_table(path)
     assert (table.columns, len(table)) == (["term", "value"], 4)
     with pytest.raises(InputError, match=r"row 2.*is not a number"):

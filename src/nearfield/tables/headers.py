@@ -74,8 +74,8 @@ def is_temperature_name(name: str) -> bool:
 
 def is_unit(text: str) -> bool:
     """Return whether the text looks like a unit, without the cost of loading Pint."""
-    # Accountants write a negative number in brackets. Only (1) is a unit, that of a plain number.
-    if re.fullmatch(r"\((?!1\))[\d.,]+\)", text.strip()):
+    # A number in brackets is a negative or a doubtful one. Only (1) is a unit, that of a plain number.
+    if re.fullmatch(r"[(\[](?!1.$)[<>~+-]?[\d.,]+[)\]]", plain(text)):
         return False
     return len(text) < 40 and _UNIT.fullmatch(plain(text)) is not None
 
