@@ -109,7 +109,7 @@ def suggestion() -> None:
             ours, theirs = np.array([run[aim][BATCHES, column] for run in runs]), random[:, BATCHES, column]
             curve = np.minimum.accumulate(random[:, :, column].mean(axis=0))
             needed = np.interp(-ours.mean(), -curve, BATCH * np.arange(len(curve)))
-            added, over = BATCH * BATCHES, "over " * bool(ours.mean() < curve[-1])
+            added, over = BATCH * BATCHES, "over " if ours.mean() < curve[-1] else ""
             print(
                 f"{name}, {aim}: {score} {ours.mean():.3g} against {theirs.mean():.3g} at random "
                 f"(difference {np.mean(ours - theirs):+.2g} ± {sem(ours - theirs):.2g}; "

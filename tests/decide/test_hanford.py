@@ -125,3 +125,10 @@ def test_a_batch_from_assays_allows_for_losses_and_says_what_it_cannot_make():
 def test_sulfate_comes_as_the_sodium_salt_beside_potassium():
     table = nearfield.batch_sheet("SiO2=60,Na2O=20,B2O3=10,CaO=4,K2O=5,SO3=1", basis="wt").table
     assert set(table["material"]) == {"SiO2", "Na2CO3", "H3BO3", "CaCO3", "K2CO3", "Na2SO4", "total"}
+
+
+@pytest.mark.parametrize("waste", [{"Na": "5 M", "NO3": "3 M"}, {"Na": "114949 mg/L"}])
+def test_a_liquid_waste_is_also_given_in_litres(waste):
+    """A litre holds 2.5 mol of Na2O, which is 154.95 g."""
+    problem = {"waste": waste, "additives": {"sand": "SiO2"}, "bounds": {"Na2O": {"max": 20}}}
+    assert nearfield.formulate(problem).table["waste (L)"][0] == pytest.approx(200 / 154.95, rel=1e-3)

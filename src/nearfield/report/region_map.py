@@ -72,7 +72,8 @@ def _place(found: RegionMap) -> dict[str, Any]:
 def _layer(rows: pd.DataFrame, mark: dict[str, Any], place: dict[str, Any], **channels: Any) -> Any:
     channels |= {name: {"field": name} for name in ("x2", "y2", "text") if name in rows}
     encoding = alt.FacetedEncoding(**place, **channels)
-    data: Any = {"values": rows.round(6).to_dict("records")}
+    # Altair copies a list, row by row, each time that it touches a layer. It leaves a tuple alone.
+    data: Any = {"values": tuple(rows.round(6).to_dict("records"))}
     return alt.Chart(data, encoding, mark) if len(rows) else None  # type: ignore[arg-type]
 
 

@@ -19,7 +19,7 @@ def to_one_unit(units: Mapping[str, str | None]) -> dict[str, float]:
     {'Na': 22.99, 'Cr': 0.001}
     """
     stated = set(units.values()) - {None}
-    if len(stated) <= 1 and all(_BY_MASS.fullmatch(str(unit)) for unit in stated):
+    if len(stated) <= 1 and all(_BY_MASS.fullmatch(str(unit)) for unit in stated) and not is_per_volume(units):
         return dict.fromkeys(units, 1.0)
     if bare := [name for name, unit in units.items() if unit is None]:
         raise InputError(f"gives no unit for {', '.join(bare)}, and the others are not all in one. State each unit.")
@@ -28,8 +28,15 @@ def to_one_unit(units: Mapping[str, str | None]) -> dict[str, float]:
     return {name: _grams_per_litre(name, str(unit)) for name, unit in units.items()}
 
 
-def as_masses(analysis: Mapping[str, float | str]) -> dict[str, float]:
-    """Return amounts typed as numbers, or as text like "5.6 M", in one unit of mass. "<0.1 g/L" counts in full."""
+def is_per_volume(units: Mapping[str, str | None]) -> bool:
+    return all(unit and (is_convertible(unit, "mol/L") or is_convertible(unit, "g/L")) for unit in units.values())
+
+
+def as_masses(analysis: Mapping[str, float | str]) -> tuple[dict[str, float], bool]:
+    """Return amounts typed as numbers, or as text like "5.6 M", in one unit of mass, and whether that is g/L.
+
+    "<0.1 g/L" counts in full.
+    """
     numbers, units = {}, dict[str, str | None]()
     for name, amount in analysis.items():
         if not isinstance(amount, str):
@@ -40,7 +47,7 @@ def as_masses(analysis: Mapping[str, float | str]) -> dict[str, float]:
             raise InputError(f'{name} is "{amount}". Write it like 12.5, "12.5 g/L" or "0.5 M".')
     if None in units.values() and any(unit and "%" not in unit for unit in units.values()):
         raise InputError("gives some amounts with a unit and some without. State each unit.")
-    return {name: numbers[name] * factor for name, factor in to_one_unit(units).items()}
+    return {name: numbers[name] * factor for name, factor in to_one_unit(units).items()}, is_per_volume(units)
 
 
 def _grams_per_litre(name: str, unit: str) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 
 from nearfield.errors import InputError
 from nearfield.materials.glass.composition import TOTAL_TOLERANCE
-from nearfield.materials.glass.formulation.analysis import as_masses, to_one_unit
+from nearfield.materials.glass.formulation.analysis import as_masses, is_per_volume, to_one_unit
 from nearfield.materials.glass.formulation.chemistry import OXIDE_OF, count_atoms, oxides_from
 from nearfield.materials.glass.oxides import component, is_loss, is_total, stated_basis
 from nearfield.notices import note
@@ -31,6 +31,8 @@ class Ingredient:
     oxides: dict[str, float]
     given: str
     """The formula or the analysis as it was stated, for the record."""
+    grams_per_litre: float | None = None
+    """Of a waste that was analysed by volume."""
 
     @property
     def retained(self) -> float:
@@ -53,13 +55,14 @@ def read_additive(name: str, assay: str | Mapping[str, float]) -> Ingredient:
 
 def read_waste(analysis: Mapping[str, float | str]) -> Ingredient:
     """Return a waste given like an additive's assay, or as elements: with their units, or in any one unit of mass."""
-    return replace(_waste(as_masses(analysis)), given=_as_stated(analysis))
+    return replace(_waste(*as_masses(analysis)), given=_as_stated(analysis))
 
 
-def _waste(parts: Mapping[str, float]) -> Ingredient:
+def _waste(parts: Mapping[str, float], per_litre: bool) -> Ingredient:
     elements = [name for name in parts if name in OXIDE_OF]
     if elements and all(map(_is_element_or_anion, parts)):
-        return _material("waste, as oxides", parts, _material("", parts, 1.0).retained)
+        total = _material("", parts, 1.0).retained
+        return replace(_material("waste, as oxides", parts, total), grams_per_litre=total if per_litre else None)
     masses = [amount * (sum(oxides_from(name).values()) if name in elements else 1) for name, amount in parts.items()]
     remedy = " Or give every part as an element, which needs no total." if elements else ""
     return _material("waste", parts, _closed_total(sum(masses), remedy))
@@ -106,11 +109,11 @@ def read_wastes(table: Table) -> dict[str, Ingredient]:
             raise table.error("is only a lower bound. Give an amount.", row=int(censoring.argmax()), column=header)
         amounts[name] = values * factors[name] * (100 if table.has_percent_signs(header) else 1)
     _check_main_parts(table, headers, amounts)
-    wastes = {}
+    wastes, per_litre = {}, is_per_volume(units)
     for row, number in enumerate(table.rows):
         label = (str(table.text(names)[row]) if names else "") or f"row {number}"
         try:
-            waste = read_waste({name: float(values[row]) for name, values in amounts.items()})
+            waste = _waste({name: float(values[row]) for name, values in amounts.items()}, per_litre)
         except InputError as error:
             raise table.error(str(error), row=row) from None
         wastes[f"{label} (row {number})" if label in wastes else label] = waste

@@ -18,6 +18,7 @@ class Recipe:
     `joint_confidence` is the probability of meeting all limits if the models err independently, and
     `least_joint_confidence` holds however they are related. Both are NaN if a model states no uncertainty.
     `ceiling` names the bounds that set the loading by themselves, if the models' limits cost none of it.
+    `litres` is the volume of a waste that was analysed by volume, and else NaN.
     """
 
     loading: float
@@ -28,6 +29,7 @@ class Recipe:
     ceiling: list[str]
     joint_confidence: float
     least_joint_confidence: float
+    litres: float
 
     @classmethod
     def of(cls, problem: RecipeProblem, masses: np.ndarray) -> Self:
@@ -64,6 +66,7 @@ class Recipe:
             problem.ceiling(shares[0]) if limits else [],
             float(np.prod(chances)) if limits else np.nan,
             float(np.maximum(1 - np.sum(1 - chances), 0)) if limits else np.nan,
+            float(masses[0] / (problem.materials[0].grams_per_litre or np.nan)),
         )
 
 

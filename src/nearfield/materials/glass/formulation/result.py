@@ -98,6 +98,8 @@ class Formulation(Result):
             ]
         recipe = self.recipe
         sentences = [*label, f"Waste loading: {100 * recipe.loading:.2f} wt% of the glass, as oxides."]
+        if not np.isnan(recipe.litres):
+            sentences.append(f"The batch takes {recipe.litres:.4g} L of the waste as it was analysed.")
         if not np.isnan(recipe.joint_confidence):
             sentences.append(
                 f"Joint confidence that {CLAIMS[self.settings.claim]} of each property meets its limits: "
@@ -136,6 +138,8 @@ class Formulation(Result):
             for label, recipe in self.recipes.items()
         )
         masses = self._wide(lambda recipe: recipe.batch.set_index("material")["mass (g)"]).add_suffix(" (g)")
+        if (litres := pd.Series([x.litres if x else np.nan for x in self.recipes.values()])).notna().any():
+            masses["waste (L)"] = litres
         return self.labelled(pd.concat([rows.iloc[:, :2], masses, rows.iloc[:, 2:]], axis=1))
 
     @property
