@@ -31,4 +31,4 @@ def weigh(
         blend = fit.predictors[name].estimator.set_params(folds=recipe.folds)
         known = {member: held_out[member][train] for member in recipe.members}
         blend.weights_ = recipe.weights_by(known, data.y[train], data.censoring[train], groups[train])
-        fit.predicted[name] = sum(weight * held_out[member][test] for member, weight in blend.weights_.items())
+        fit.predicted[name] = np.sum([share * held_out[x][test] for x, share in blend.weights_.items()], axis=0)
