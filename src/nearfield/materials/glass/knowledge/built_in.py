@@ -9,7 +9,7 @@ import numpy as np
 from nearfield.materials.glass.imported.parts import PublishedRanges, SumRange
 from nearfield.materials.glass.knowledge.components import COMPONENTS
 from nearfield.materials.glass.knowledge.errors import HeldOutErrors
-from nearfield.materials.glass.knowledge.index import closest_values, shipped_index
+from nearfield.materials.glass.knowledge.index import closest_values, distinct_runs, shipped_index
 from nearfield.materials.glass.knowledge.networks import Networks, shipped_networks
 from nearfield.materials.glass.knowledge.properties import LEAST_FORMERS, PREFIX, PROPERTIES
 from nearfield.materials.glass.knowledge.reader import BuiltInReader
@@ -35,7 +35,8 @@ class NetworkEstimator:
     quantity: str
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.networks.value(self.networks.outputs(X[:, : len(COMPONENTS)]), self.quantity, X[:, -1])
+        glasses, rows = distinct_runs(X[:, : len(COMPONENTS)])
+        return self.networks.value(self.networks.outputs(glasses)[rows], self.quantity, X[:, -1])
 
 
 @dataclass(frozen=True, repr=False)

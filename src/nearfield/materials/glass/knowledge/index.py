@@ -121,9 +121,17 @@ def closest_values(
     Both have a first axis of length `count`, the nearest first.
     """
     index, (glasses, search) = shipped_index(), _measured_glasses(quantity)
-    nearest = search.nearest(weights, count).T
+    distinct, rows = distinct_runs(weights)
+    nearest = search.nearest(distinct, count)[rows].T
     values = [index.measured[quantity].nearest_in_temperature(glasses[row], celsius) for row in nearest]
     return np.array(values), search.glasses(nearest)
+
+
+def distinct_runs(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each glass once, where rows repeat it at other temperatures, and each row's position among those."""
+    first = np.ones(len(weights), bool)
+    first[1:] = (weights[1:] != weights[:-1]).any(axis=1)
+    return weights[first], first.cumsum() - 1
 
 
 @cache
