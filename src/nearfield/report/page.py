@@ -145,6 +145,8 @@ def _table(listing: Listing) -> Markup:
     if listing.labels:
         frame = frame.rename(columns=listing.labels).replace(listing.labels)
     for name, column in frame.items():
+        if len(frame) and not any(map(_cell, column.tolist())):
+            continue
         kind = ' class="number"' if column.dtype.kind in "fiu" else ""
         shown = escape if kind or name in _USERS_NAMES else as_html
         heading = str(name).replace("_", " ") if re.fullmatch("[a-z_]+", str(name)) else str(name)

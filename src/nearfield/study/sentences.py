@@ -39,7 +39,7 @@ def summary(study: Study) -> list[str]:
         f"From {measured}, {target.name} is predicted to within {size(target, best['mae'])}, on average, "
         f"for {newcomer(study.kind, study.settings.SAMPLES)}.",
         f"Taking the table's median instead would miss by {size(target, constant['mae'])}. "
-        f"R² is {best['r2']:.2f}{scale}.",
+        f"R² is {best['r2']:.{3 if best['r2'] > 0.99 else 2}f}{scale}.",
         _intervals(target, best),
         _noise(study, best["rmse"]),
         f"The model is {_described(study)}.",
