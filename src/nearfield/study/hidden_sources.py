@@ -7,8 +7,9 @@ import re
 import unicodedata
 
 import numpy as np
+from sklearn.isotonic import isotonic_regression
+from sklearn.preprocessing import StandardScaler
 
-from nearfield.curation.leaks import is_counter
 from nearfield.model.reader import distinct_texts, numbers_or_codes
 from nearfield.study.identity import FEWEST_CODED_SOURCES, in_blocks, names_a_quantity
 from nearfield.study.response import Response
@@ -21,6 +22,11 @@ FEWEST_SHUFFLED_CODES = 8
 # A quantity's effect follows a parabola, or only rises or falls, for at least this share of its variance.
 SMOOTH_SHARE = 0.8
 SIGNIFICANCE = 0.01
+# The offsets' variance over the noise's. Smaller ones hardly flatter, and if shuffled may come from repeated mixes.
+LEAST_IN_BLOCKS, LEAST_SHUFFLED = 0.25, 1.0
+# A table with more columns of this kind holds counts or scores.
+MOST_CODED_COLUMNS = 3
+MOST_ROWS = 5000
 _PERSON = re.compile(r"who|pi|(\w+[ _])?by|(operator|analyst|researcher|contributor|technician|team)s?", re.IGNORECASE)
 _KIND = re.compile(r"(?<![a-z])(type|kind|class|grade|level|category|method|treatment)s?(?![a-z])", re.IGNORECASE)
 
@@ -31,16 +37,22 @@ def hidden_source(response: Response, columns: list[str]) -> str | None:
     if len(columns) < 2:
         return None
     values = {column: numbers_or_codes(table, column) for column in columns}
-    for column, codes in values.items():
-        count = len(np.unique(codes))
-        if not FEWEST_SOURCES <= count <= len(table) / 3 or np.isnan(codes).mean() > 0.5 or _KIND.search(column):
-            continue
-        if _PERSON.fullmatch(column) or _holds_surnames(table, column):
+    grouping = [
+        column
+        for column, codes in values.items()
+        if FEWEST_SOURCES <= len(np.unique(codes)) <= len(table) / 3
+        and np.isnan(codes).mean() <= 0.5
+        and not _KIND.search(column)
+    ]
+    if named := [column for column in grouping if _PERSON.fullmatch(column) or _holds_surnames(table, column)]:
+        return named[0]
+    coded = [column for column in grouping if table.is_numeric(column) and _may_be_codes(column, values[column])]
+    rows = slice(None, None, len(table) // MOST_ROWS + 1)
+    for column in coded if len(coded) <= MOST_CODED_COLUMNS else []:
+        codes, others = values[column][rows], [x[rows] for name, x in values.items() if name != column]
+        least = LEAST_IN_BLOCKS if in_blocks(codes) else LEAST_SHUFFLED
+        if _differ_within(codes, others) and _erratic_effect(codes, others, response.values[rows]) > least:
             return column
-        if table.is_numeric(column) and _may_be_codes(column, codes):
-            others = [x for name, x in values.items() if name != column]
-            if _differ_within(codes, others) and _has_erratic_effect(codes, others, response.values):
-                return column
     return None
 
 
@@ -60,10 +72,10 @@ def _may_be_codes(column: str, codes: np.ndarray) -> bool:
     # The year of a publication stands for that publication.
     if names_a_quantity(column) and not (column.strip().lower() == "year" and distinct.min() > 1900):
         return False
-    serial, odd = bool((np.diff(distinct) == 1).all()) or is_counter(distinct), np.mean(distinct % 5 > 0) >= 0.5
+    serial, odd = bool((np.diff(distinct) == 1).all()), bool(np.mean(distinct % 5 > 0) >= 0.5)
     if in_blocks(codes):
-        return bool(serial or odd)
-    return len(distinct) >= FEWEST_SHUFFLED_CODES and bool(serial or (odd and distinct.min() > 100))
+        return serial or odd
+    return len(distinct) >= FEWEST_SHUFFLED_CODES and ((serial and distinct[0] == 1) or (odd and distinct[0] > 1900))
 
 
 def _differ_within(codes: np.ndarray, others: list[np.ndarray]) -> bool:
@@ -73,33 +85,31 @@ def _differ_within(codes: np.ndarray, others: list[np.ndarray]) -> bool:
     return bool(np.mean(varying) > 0.5)
 
 
-def _has_erratic_effect(codes: np.ndarray, others: list[np.ndarray], y: np.ndarray) -> bool:
-    """Return whether the codes shift the target, given the other features, in a way that their order does not tell."""
+def _erratic_effect(codes: np.ndarray, others: list[np.ndarray], y: np.ndarray) -> float:
+    """Return the variance of the codes' offsets over that of the noise; or 0 if their order or chance explains them."""
     from scipy.stats import f
-    from sklearn.isotonic import isotonic_regression
 
     known = ~np.isnan(codes) & ~np.isnan(y)
     distinct, level = np.unique(codes[known], return_inverse=True)
     if len(distinct) < FEWEST_CODED_SOURCES:
-        return False
-    y = np.log(y[known]) if y[known].min() > 0 else y[known]
-    X = np.column_stack([np.nan_to_num(x - np.nanmean(x)) / (np.nanstd(x) or 1) for x in others])[known]
-    X = np.hstack([X, X**2]) if known.sum() > len(distinct) + 6 * X.shape[1] else X
-    sizes = np.bincount(level)
-
-    def means(values: np.ndarray) -> np.ndarray:
-        return np.bincount(level, values) / sizes
-
-    within = np.column_stack([x - means(x)[level] for x in X.T])
-    slopes, _, rank, _ = np.linalg.lstsq(within, y)
-    offsets, freedom = means(y - X @ slopes), len(y) - len(distinct) - rank
-    if freedom < 1:
-        return False
-    noise = np.sum((y - X @ slopes - offsets[level]) ** 2) / freedom
-    order = np.arange(len(distinct))
+        return 0.0
+    sizes, order = np.bincount(level), np.arange(len(distinct))
+    offsets, noise, freedom = _offsets(level, np.column_stack(others)[known], y[known])
     curves = [isotonic_regression(offsets, sample_weight=sizes, increasing=rising) for rising in (True, False)]
     curves.append(np.polyval(np.polyfit(order, offsets, 2, w=np.sqrt(sizes)), order))
     rough = min(sizes @ (offsets - curve) ** 2 for curve in curves)
     spread = sizes @ (offsets - np.average(offsets, weights=sizes)) ** 2
-    beyond_noise = rough / (len(distinct) - 3) > noise * f.isf(SIGNIFICANCE, len(distinct) - 3, freedom)
-    return bool(beyond_noise and rough > (1 - SMOOTH_SHARE) * spread)
+    beyond_chance = rough / (len(distinct) - 3) > noise * f.isf(SIGNIFICANCE, len(distinct) - 3, freedom)
+    return float(spread / sizes.sum() / noise) if beyond_chance and rough > (1 - SMOOTH_SHARE) * spread else 0.0
+
+
+def _offsets(level: np.ndarray, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float, int]:
+    """Fit an offset for each level beside the features. Return those, the residual variance and its freedom."""
+    sizes = np.bincount(level)
+    y = np.log(y) if y.min() > 0 else y
+    X = np.nan_to_num(StandardScaler().fit_transform(X))
+    X = np.hstack([X, X**2]) if len(y) > len(sizes) + 6 * X.shape[1] else X
+    within = X - np.column_stack([np.bincount(level, x) / sizes for x in X.T])[level]
+    slopes, _, rank, _ = np.linalg.lstsq(within, y)
+    offsets, freedom = np.bincount(level, y - X @ slopes) / sizes, max(len(y) - len(sizes) - int(rank), 1)
+    return offsets, max(np.sum((y - X @ slopes - offsets[level]) ** 2) / freedom, 1e-12 * y.var()), freedom
