@@ -80,7 +80,7 @@ class _Regression:
         return (inverse @ self.target) ** 2 / np.maximum(_sizes(inverse.T), np.finfo(float).tiny)
 
     def best_addition(self, columns: np.ndarray, untried: np.ndarray, groups: np.ndarray) -> int | None:
-        """Return the `untried` column that most lowers the residual sum of squares, of those that pass all three tests."""
+        """Return the `untried` column that most lowers the sum of squares, of those that pass all three tests."""
         gains = np.where(untried, self._significant_gains(columns), 0)
         omissions = min(1 + groups.max() // GROUPS_PER_OMISSION, MOST_OMISSIONS)
         for index in np.argsort(-gains)[: np.count_nonzero(gains)]:
