@@ -47,7 +47,7 @@ def _files_by_target(model: ModelSource) -> dict[str, Path]:
 def _chosen(by_target: Mapping[str, Choice], target: str | None, name: str) -> Choice:
     spellings = {header_key(text): key for key in by_target for text in (split_header(key)[0], key)}
     if header_key(target or "") not in spellings:
-        remedy = "Name one with `target`, or give its own folder."
+        remedy = f'None is called "{target}".' if target else "Name one with `target`, or give its own folder."
         raise InputError(f"{name}: has models of {', '.join(by_target)}. {remedy}")
     return by_target[spellings[header_key(target or "")]]
 

@@ -1,12 +1,18 @@
 """How far a row lies from the experiments that a model has seen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
 from nearfield.models.features import FeatureSpace
+
+# A tree pays if it visits less than this share of the rows. It does for glasses, which lie in clusters, and would be
+# twenty times as slow on independent columns.
+FEWEST_TREE_ROWS, MOST_VISITED = 20_000, 0.05
+Search = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -42,15 +48,35 @@ class Neighbours:
 
     def query(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each row's mean distance to its nearest training rows, and the position of the nearest."""
-        distances, found = self._index.kneighbors(self.coordinates(X))
+        distances, found = self._search(self.coordinates(X))
         # Rounding in the search depends on the other rows of the batch; one row must always give one answer.
         return distances.mean(axis=1).round(6), self.positions[found[:, 0]]
 
     @cached_property
-    def _index(self) -> Any:
+    def _search(self) -> Search:
         from sklearn.neighbors import NearestNeighbors
 
-        return NearestNeighbors(n_neighbors=min(self.count, len(self.X))).fit(self.coordinates(self.X))
+        points, count = self.coordinates(self.X), min(self.count, len(self.X))
+        tree = _tree_search(points, count) if len(points) >= FEWEST_TREE_ROWS else None
+        return tree or NearestNeighbors(n_neighbors=count).fit(points).kneighbors
+
+
+def _tree_search(points: np.ndarray, count: int) -> Search | None:
+    """Return a search along the points' principal axes, if a trial shows that it beats comparing all pairs."""
+    from sklearn.neighbors import KDTree
+
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1]
+    tree, trial = KDTree(points @ axes, leaf_size=16), points[:: len(points) // 100]
+    # A row's nearest are often of its own series. Asking for more makes the trial as hard as a new row.
+    tree.query(trial @ axes, 5 * count)
+    if tree.get_n_calls() > MOST_VISITED * len(trial) * len(points):
+        return None
+    return partial(_query_along, tree, axes, count)
+
+
+def _query_along(tree: Any, axes: np.ndarray, count: int, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return tree.query(points @ axes, count)
 
 
 def matching_rows(X: np.ndarray) -> np.ndarray:
