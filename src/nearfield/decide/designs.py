@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist, pdist
 from nearfield.decide.exchange import Optimality, spread_out
 from nearfield.decide.polytope import Polytope, distinct
 from nearfield.errors import InputError
+from nearfield.notices import report_progress
 
 Aim = Literal["space-filling", "d", "i"]
 Allowed = Callable[[np.ndarray], np.ndarray]
@@ -21,10 +22,10 @@ SAMPLE, MOST_CANDIDATES = 2000, 3000
 MOST_CORNERS, SHORTLIST = 10_000, 30
 # The shares of the way to a wall that a run may move. Each is repeated until the loss falls by less than LEAST_GAIN.
 STRIDES, LEAST_GAIN = [1.0, 0.35, 0.12, 0.04], 0.003
-# The relative loss that the first exchanges accept, and the last. From half to twice these does about as well.
+# The relative loss that the first exchanges accept, and the last. They were chosen in benchmarks/designs.py.
 HEAT = (0.06, 0.007)
-# Products of a term and a candidate that the cooling may cost, which keeps a large design to seconds.
-SWEEP_BUDGET = 4e8
+# Products of a term and a candidate that one stage may cost. A design that can afford few rounds shows its progress.
+SWEEP_BUDGET, SLOW_ROUNDS = 4e8, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,20 +142,29 @@ def choose_runs(space: DesignSpace, aim: Aim, given: np.ndarray, count: int, rng
         worth = optimality.worth(terms, optimality.inverse(optimality.ideal(terms, count, 12)))
         shortlist = np.argsort(-worth)[: SHORTLIST * size]
         pool, terms = pool[shortlist], terms[shortlist]
+    sweeps = min(_affordable(count, terms.size), round((free + 1) * max(2, 60 / count)))
     # A run is worth about size/count of the determinant, and the gains worth trading for are a small part of that.
-    sweeps = int(np.clip(SWEEP_BUDGET / (count * terms.size), 3, (free + 1) * max(2, 60 / count)))
     heat = np.append(np.geomspace(*HEAT, sweeps), 0) * min(size / (count + len(given)), 0.7)
     runs = pool[optimality.exchange(terms, rng.choice(len(pool), count, replace=len(pool) < count), heat, rng)]
-    loss = optimality.loss(terms_of(runs))
+    loss, rounds = optimality.loss(terms_of(runs)), _affordable(count, size * MOST_CANDIDATES)
     # D gains next to nothing from fine moves, unless a limit has curved the region's edge.
-    for stride in STRIDES if space.allowed or aim == "i" else STRIDES[: 2 if space.quadratic else 1]:
-        before = np.inf
-        while loss < (1 - LEAST_GAIN) * before:
+    strides = STRIDES if space.allowed or aim == "i" else STRIDES[: 2 if space.quadratic else 1]
+    for done, stride in enumerate(strides, 1):
+        for _ in range(rounds):
             pool = np.vstack([runs, space.around(runs, stride, rng)])
             terms = terms_of(pool)
             chosen = optimality.exchange(terms, np.arange(count), np.zeros(1), rng)
             runs, before, loss = pool[chosen], loss, optimality.loss(terms[chosen])
+            if loss > (1 - LEAST_GAIN) * before:
+                break
+        if rounds < SLOW_ROUNDS:
+            report_progress("Moving the glasses", done, len(strides))
     return runs
+
+
+def _affordable(count: int, entries: int) -> int:
+    """Return how many sweeps over `count` runs the budget allows, with so many entries in the candidates' terms."""
+    return max(int(SWEEP_BUDGET / (count * entries)), 2)
 
 
 def choose_repeats(space: DesignSpace, runs: np.ndarray, given: np.ndarray, count: int) -> list[int]:
