@@ -84,7 +84,7 @@ def replay(name: str, seed: int) -> dict[str, np.ndarray]:
         for batch in range(BATCHES * (2 if aim == "random" else 1) + 1):
             rest = np.setdiff1d(pool, known)
             if aim != "random" or not batch:
-                model = fitted(rows.iloc[known], name, models=["gp"], folds=2).model
+                model = fitted(rows.iloc[known], name, models=["gp"], folds=2, log=False).model
                 X, estimator = model.reader.read(read_table(rows), "wt").X, model.predictor.estimator
             else:
                 facts = {"sources": sources[known], "groups": sources[known]}
