@@ -11,7 +11,7 @@ import numpy as np
 from nearfield.models.kernels import KernelSum
 
 # Arrays of about this many values stay in the processor's cache.
-CHUNK_VALUES = 2**16
+CHUNK_VALUES = 2**17
 _SMOOTHNESS = {"matern32": 1.5, "matern52": 2.5}
 Method = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
@@ -38,12 +38,10 @@ def kernel_values(part: KernelSum, X: np.ndarray, background: np.ndarray, player
     membership = (players == np.arange(count)[:, None]).astype(float)
     values = np.zeros((len(X), count))
     step = max(CHUNK_VALUES // (width * len(X)), 1)
-    for start in range(0, len(part.centres), step):
-        centres, weights = part.centres[start : start + step], part.weights[start : start + step]
-        own, other = (
-            np.tensordot(membership, ((rows - centres[:, None]) / part.length_scales) ** 2, (1, 2))
-            for rows in (X, background)
-        )
+    X, background, centres = ((x / part.length_scales).T.copy() for x in (X, background, part.centres))
+    for start in range(0, len(part.weights), step):
+        some, weights = centres[:, start : start + step, None], part.weights[start : start + step]
+        own, other = (np.tensordot(membership, np.square(rows[:, None] - some), 1) for rows in (X, background))
         for rate, share in zip(*rbf_mixture(part.kernel), strict=True):
             values += method(_decay(rate * own), _decay(rate * other), share * weights)
     return values
@@ -75,17 +73,13 @@ def by_coalitions(own: np.ndarray, other: np.ndarray, weights: np.ndarray) -> np
     (first, in_first), (second, in_second) = _subsets(own[:half]), _subsets(own[half:])
     # Reversing the subsets gives their complements, which take the background's factors.
     absent = (_subsets(other[:half])[0] @ _subsets(other[half:])[0].mT)[:, ::-1, ::-1] / other.shape[2]
-    gain = weights @ (own.prod(axis=0) - absent[:, :1, 0])
+    gain = weights @ (first[:, -1] * second[:, -1] - absent[:, :1, 0])
     # A player's value is Σ (w(|S|−1) + w(|S|))·v(S) over its coalitions, less a sum that is the same for all players.
     shapley = np.array([0, *(1 / (count * comb(count - 1, size)) for size in range(count)), 0])
     sizes = in_first.sum(axis=1)[:, None] + in_second.sum(axis=1)
     table = absent * (shapley[:-1] + shapley[1:])[sizes] * weights[:, None, None]
-    values = np.hstack(
-        [
-            np.einsum("tsr,tsr->rs", first, table @ second) @ in_first,
-            np.einsum("tsr,tsr->rs", second, table.mT @ first) @ in_second,
-        ]
-    )
+    sums = np.einsum("tsr,tsr->sr", first, table @ second), np.einsum("tsr,tsr->sr", second, table.mT @ first)
+    values = np.hstack([sums[0].T @ in_first, sums[1].T @ in_second])
     return values + ((gain - values.sum(axis=1)) / count)[:, None]
 
 
@@ -115,10 +109,11 @@ def _cheaper_method(players: int, background_rows: int) -> tuple[Method, float, 
 def _subsets(factors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the product over each subset of the players, as (term, subset, row), and who is in each subset."""
     count, terms, rows = factors.shape
-    products = np.ones((terms, 2**count, rows))
+    products = np.empty((2**count, terms, rows))
+    products[0] = 1
     for player, factor in enumerate(factors):
-        np.multiply(products[:, : 2**player], factor[:, None], out=products[:, 2**player : 2 ** (player + 1)])
-    return products, np.arange(2**count)[:, None] >> np.arange(count) & 1
+        np.multiply(products[: 2**player], factor, out=products[2**player : 2 ** (player + 1)])
+    return products.swapaxes(0, 1), np.arange(2**count)[:, None] >> np.arange(count) & 1
 
 
 def _decay(exponent: np.ndarray) -> np.ndarray:
