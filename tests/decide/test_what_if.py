@@ -101,3 +101,12 @@ def test_lithium_for_sodium_thins_a_melt_by_the_built_in_model():
     row = nearfield.compare("sciglass:viscosity", glass, **options).table.iloc[0]
     assert 0.3 < row["ratio lower"] < row["ratio"] < 1
     assert "independent" not in row["note"]
+
+
+@pytest.mark.parametrize(("header", "factor"), [("log10 viscosity (Pa s)", 1), ("ln visc (Pa.s)", np.log(10))])
+def test_the_temperature_at_a_viscosity_where_the_column_holds_logarithms(header, factor):
+    rows = pd.DataFrame([{"SiO2": x, "Na2O": 100 - x, "T (°C)": t} for x in range(60, 80) for t in (1000, 1100, 1200)])
+    rows[header] = factor * (-2 + 40 * rows["SiO2"] / (rows["T (°C)"] - 220))
+    model = nearfield.fit_glass(rows, header, basis="wt", models=["linear"], folds=2, jobs=1).model
+    found = nearfield.curve(model, pd.DataFrame({"SiO2": [66], "Na2O": [34]}), at="100 P", basis="wt").temperatures
+    assert found["temperature (°C)"][0] == pytest.approx(220 + 40 * 66 / 3, abs=3)

@@ -93,7 +93,7 @@ def _limit(target: Target, stated: float | str, side: int, read_formula: Callabl
         raise InputError(f"A limit on {target.title} is {stated!r}. Give one number, with or without a unit.") from None
     except ValueError:
         try:
-            limit = Limit(target, _in_own_unit(target, str(stated)), side, with_unit=True)
+            limit = Limit(target, on_own_scale(target, str(stated)), side, with_unit=True)
         except InputError as error:
             if read_formula is None:
                 raise
@@ -127,23 +127,24 @@ def _possible(target: Target) -> tuple[float, float]:
     return -np.inf if target.transform == "none" else 0.0, np.inf
 
 
-def _in_own_unit(target: Target, text: str) -> float:
+def on_own_scale(target: Target, text: str) -> float:
+    """Return a value with a unit as the target's own column would hold it, which may be as a logarithm."""
     if is_probability(target):
         return quantity(text, "")
-    logarithm = _logarithm_in_name(target)
+    logarithm = logarithm_in_name(target)
     if not target.unit or logarithm == "log":
         cause = "is a logarithm of unstated base" if target.unit else "states no unit"
         raise InputError(
-            f'The limit "{text}" cannot be converted, since the column {target.title} {cause}. '
+            f'"{text}" cannot be converted, since the column {target.title} {cause}. '
             "Give a bare number on that column's own scale, or fit again with a header that says more."
         )
     value = quantity(text, target.unit)
     if logarithm and value <= 0:
-        raise InputError(f'The limit "{text}" has no logarithm. Give the logarithm itself as a bare number.')
+        raise InputError(f'"{text}" has no logarithm. Give the logarithm itself as a bare number.')
     return float((np.log if logarithm == "ln" else np.log10)(value)) if logarithm else value
 
 
-def _logarithm_in_name(target: Target) -> str:
+def logarithm_in_name(target: Target) -> str:
     """Return "ln", "log10" or the like, if the user's own column holds logarithms."""
     found = NAMED_LOGARITHM.search(target.title) if target.transform == "none" else None
     return found[1].lower() if found else ""
@@ -163,7 +164,7 @@ def check_against_data(model: Model, limit: Limit) -> None:
     if model.evidence is None or limit.with_unit or limit.formula or is_probability(target):
         return
     low, high = model.evidence.data.y.min(), model.evidence.data.y.max()
-    logged, reach = _logarithm_in_name(target), FARTHEST_LIMIT * (high - low)
+    logged, reach = logarithm_in_name(target), FARTHEST_LIMIT * (high - low)
     # A limit in the plain unit lies above its own logarithm, often by less than the usual reach.
     if low - reach <= limit.modelled <= high + (0 if logged else reach):
         return

@@ -27,6 +27,8 @@ from nearfield.results import Result
 # In percentage points, either side of the glass.
 USUAL_REACH = 7.0
 STEPS = 48
+# A contour plot with less than this share in any domain comes with advice.
+LITTLE = 0.2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +80,7 @@ class GlassMap(Result):
         elif judgement.verdicts:
             shares = "; ".join(f"{name} {(x == 'pass').mean():.0%}" for name, x in judgement.verdicts.items())
             sentences.append(f"No part of the map meets all limits. The share that meets each is: {shares}.")
-        if not found.is_ternary and not any(frame["in_domain"].any() for frame in judgement.assessed.values()):
+        if not found.is_ternary and all(x["in_domain"].mean() < LITTLE for x in judgement.assessed.values()):
             sentences.append(
                 "Every other oxide moves on this map, so a glass at the edge of a domain leaves it at once. "
                 "Add a third oxide to make up the total, such as SiO2: the others then stay as they are."
