@@ -36,7 +36,7 @@ def with_start(
     start = Start(knowledge).fit(data.X, data.y, data.sources, data.censoring)
     if start.recognised_:
         title = knowledge.quantities[start.which_[0]].title
-        note(f"The measured values follow the known {title}, so the model {name} starts from that.")
+        note(f"The measured values vary as the predicted {title} does, so the model {name} starts from that.")
         if not chosen or len(data) <= MOST_ROWS_OF_AN_UPDATE:
             blended = [member for member in blended if member in RIVALS or candidates[member].baseline]
         return candidates | {name: started}, [name, *blended]
