@@ -34,7 +34,7 @@ class KernelRows:
     @cached_property
     def pairs(self) -> tuple[np.ndarray, ...]:
         """The two positions of every pair of rows from one source."""
-        return np.nonzero(self.sources[:, None] == self.sources)
+        return np.divmod(np.flatnonzero(self.sources[:, None] == self.sources), len(self.sources))
 
     @property
     def pair_factors(self) -> np.ndarray:
@@ -57,14 +57,21 @@ class Covariance:
     source_offset: float = 0.0
     source_smooth: float = 0.0
 
-    def shared(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        """Return the covariance of the function that all sources share, between two sets of points."""
-        return self._shared(A, B, self.near(A, B))
+    def shared(self, A: np.ndarray, B: np.ndarray, near: np.ndarray | None = None) -> np.ndarray:
+        """Return the covariance of the function that all sources share. `near` is k, if it is already known."""
+        near = self.near(A, B) if near is None else near.copy()
+        left = np.column_stack([self.linear * A, np.full(len(A), INTERCEPT_VARIANCE)])
+        right = np.column_stack([B, np.ones(len(B))])
+        # BLAS works on transposes, and adds the product to `near` as it makes it.
+        return blas.dgemm(1.0, right.T, left.T, self.smooth, near.T, trans_a=True, overwrite_c=True).T
 
     def measured(self, rows: KernelRows, near: np.ndarray | None = None) -> np.ndarray:
-        """Return the covariance of measurements. `near` is k between the rows, if it is already known."""
+        """Return the covariance of measurements."""
         near = self.near(rows.X, rows.X) if near is None else near
-        matrix = self._shared(rows.X, rows.X, near.copy())
+        return self.with_errors(self.shared(rows.X, rows.X, near), rows, near)
+
+    def with_errors(self, matrix: np.ndarray, rows: KernelRows, near: np.ndarray) -> np.ndarray:
+        """Add the sources' deviations and the noise to the `shared` covariance of the rows, in place."""
         matrix[rows.pairs] += self.deviation(rows, near)
         matrix[np.diag_indices_from(matrix)] += self.row_noise(rows)
         return matrix
@@ -80,12 +87,6 @@ class Covariance:
     def near(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         """Return k between two sets of points."""
         return correlation(self.kernel, squared_distances(A / self.length_scales, B / self.length_scales))
-
-    def _shared(self, A: np.ndarray, B: np.ndarray, near: np.ndarray) -> np.ndarray:
-        """Return the sum in the place of `near`. BLAS works on transposes, and adds the product as it makes it."""
-        left = np.column_stack([self.linear * A, np.full(len(A), INTERCEPT_VARIANCE)])
-        right = np.column_stack([B, np.ones(len(B))])
-        return blas.dgemm(1.0, right.T, left.T, self.smooth, near.T, trans_a=True, overwrite_c=True).T
 
 
 def cholesky(matrix: np.ndarray) -> np.ndarray:

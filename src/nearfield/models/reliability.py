@@ -55,8 +55,9 @@ class StandIns:
 
     def refine(self, covariance: Covariance, passes: int) -> None:
         near = covariance.near(self.rows.X, self.rows.X)
+        shared = covariance.shared(self.rows.X, self.rows.X, near)
         for _ in range(passes):
-            precision = invert(covariance.measured(self.rows, near))
+            precision = invert(covariance.with_errors(shared.copy(), self.rows, near))
             alpha, diagonal = precision @ self.rows.y, np.diag(precision)
             source_factors = self.rows.source_factors
             if covariance.source_offset:
