@@ -99,3 +99,14 @@ def test_clay_finds_the_missing_caesium_at_low_density():
 def test_a_published_model_cannot_suggest(publish):
     with pytest.raises(nearfield.InputError, match="where it was measured"):
         nearfield.suggest(publish({"SiO2": 1.0, "Others": 1.0}))
+
+
+def test_the_mixtures_of_any_table_add_up():
+    parts, shares = ["cement", "slag", "ash"], np.random.default_rng(0).dirichlet([8, 4, 3], 60)
+    table = pd.DataFrame(shares, columns=parts).assign(y=np.sin(shares @ [1, 3, 2]))
+    model = nearfield.fit_table(table, "y", models=["linear"], jobs=1).model
+    free, bounded = (nearfield.suggest(model, 5, bounds=x) for x in (None, {"cement": (0.4, 0.5), "slag": 0.2}))
+    assert pd.concat([free, bounded])[parts].sum(axis=1).tolist() == pytest.approx([1] * 10)
+    assert bounded["cement"].between(0.4, 0.5).all() and (bounded["slag"] == 0.2).all()
+    with pytest.raises(nearfield.InputError, match="meets the bounds"):
+        nearfield.suggest(model, 5, bounds={"cement": 0.7, "slag": 0.4})

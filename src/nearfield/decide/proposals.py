@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from nearfield.decide.polytope import Polytope
 from nearfield.errors import InputError
 from nearfield.models.features import FeatureSpace
 from nearfield.tables.headers import header_key, join_header, split_header
@@ -16,6 +17,7 @@ Allowed = tuple[float | None, float | None] | float | str | Sequence[str]
 
 ROUNDING = 1e-9
 EXTREME_SHARE = 0.01
+MIXTURE_STEPS = 10_000
 
 
 def as_range(name: str, allowed: Allowed) -> tuple[float, float]:
@@ -108,6 +110,21 @@ def propose(
             rounded = np.clip(_rounded(values, known[:, column], feature.log), *ends)
             table[join_header(feature.name, space.shown_units[column])] = rounded
     return pd.DataFrame(table, index=range(count))
+
+
+def with_whole_mixtures(region: Region, drawn: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Return experiments in all features, with the parts of any mixture summing to 1 within their ranges."""
+    if not (parts := region.space.columns("fraction")):
+        return drawn
+    # The ranges are rounded outwards, so that a part which never varied can be printed.
+    low = np.floor((MIXTURE_STEPS * region.low[parts]).round(6)) / MIXTURE_STEPS
+    high = np.ceil((MIXTURE_STEPS * region.high[parts]).round(6)) / MIXTURE_STEPS
+    names, each = list(drawn.columns[parts]), np.eye(len(parts))
+    polytope = Polytope(np.vstack([each - low[:, None], high[:, None] - each]), 2 * names)
+    if not low.sum() - ROUNDING <= 1 <= high.sum() + ROUNDING:
+        return drawn[:0]
+    shares = polytope.snapped(polytope.sample_near(drawn[names].to_numpy(float), rng), MIXTURE_STEPS)
+    return drawn.assign(**dict(zip(names, shares.T, strict=True))).dropna(subset=names)
 
 
 def position_of(text: str, names: Sequence[str], what: str) -> int:

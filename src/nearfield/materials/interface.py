@@ -10,7 +10,7 @@ import pandas as pd
 
 from nearfield.curation.imputation import Imputer
 from nearfield.decide.limits import Formula, Stated
-from nearfield.decide.proposals import Allowed, Region, propose
+from nearfield.decide.proposals import Allowed, Region, propose, with_whole_mixtures
 from nearfield.decide.verdicts import Scatter
 from nearfield.errors import InputError
 from nearfield.materials.guide import Guide
@@ -142,7 +142,8 @@ class Material:
     ) -> tuple[pd.DataFrame, Callable[[np.ndarray], np.ndarray]]:
         """Return experiments that could be made, and a test that their features, as read back, keep the bounds."""
         region = Region.of(model.space, measured, bounds)
-        return propose(region, measured, list(range(len(model.space.features))), count, rng), region.holds
+        drawn = propose(region, measured, list(range(len(model.space.features))), count, rng)
+        return with_whole_mixtures(region, drawn, rng), region.holds
 
     def completed(self, model: Model, experiments: pd.DataFrame, X: np.ndarray) -> pd.DataFrame:
         """Return proposed experiments with whatever follows from their settings."""
