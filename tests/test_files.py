@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -82,6 +83,24 @@ def test_answers_replace_only_earlier_answers_that_nobody_has_edited(tmp_path, n
         with pytest.raises(InputError, match="was changed after this command wrote it"):
             answer(other=[7])
         assert (tmp_path / name).read_bytes() == edited
+
+
+def test_tables_written_into_one_folder_at_the_same_time_can_all_be_written_again(tmp_path):
+    def save(number, text):
+        with output_file(tmp_path / f"{number}.csv") as path:
+            path.write_bytes(text)
+
+    with ThreadPoolExecutor(8) as pool:
+        for text in (b"first", b"second"):
+            list(pool.map(save, range(40), [text] * 40))
+    assert list(contents(tmp_path).values()) == [b"second"] * 40
+
+
+def test_a_lock_that_a_killed_command_left_is_cleared(tmp_path, monkeypatch):
+    monkeypatch.setattr("nearfield.files._LONGEST_WAIT_SECONDS", 0.01)
+    (tmp_path / ".nearfield-lock").mkdir()
+    fit_cell(tmp_path, "first")
+    assert [file.name for file in tmp_path.glob(".*")] == [".nearfield-outputs"]
 
 
 def test_outputs_are_staged_with_ordinary_permissions(tmp_path):

@@ -4,6 +4,7 @@ import filecmp
 import json
 import secrets
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,8 @@ REPORT, RESULTS = "report.html", "results.json"
 # For each file that was written into a folder: the command that wrote it, and its digest.
 RECORD = ".nearfield-outputs"
 Record = dict[str, list[str]]
+# A command holds the lock for milliseconds, so one that stays this long was left by a command that was killed.
+_LOCK, _LONGEST_WAIT_SECONDS = ".nearfield-lock", 3.0
 
 # Version 0.1 listed only a report's tables and figures. Its commands are told apart by the files that each wrote.
 _FIRST_RECORD = ".report-parts"
@@ -61,15 +64,15 @@ def output_folder(folder: str | Path, *, inputs: Iterable[object] = ()) -> Itera
         written = {name: [running_command(), checksum(scratch / name)] for name in names}
         for name in names:
             _make_folder((folder / name).parent)
-        # Read again at the last moment, since another command may be writing its own table into this folder.
-        record = _read_record(folder)
-        kept = {name: entry for name, entry in record.items() if name not in stale and (folder / name).is_file()}
-        (scratch / RECORD).write_text(json.dumps(kept | written, indent=0, sort_keys=True), encoding="utf-8")
-        # In a shared folder such as /tmp, the record may be another user's. The output then goes unrecorded.
-        with suppress(PermissionError):
-            (scratch / RECORD).replace(folder / RECORD)
-        for name in names:
-            (scratch / name).replace(folder / name)
+        with _in_turn(folder):
+            record = _read_record(folder)
+            kept = {name: entry for name, entry in record.items() if name not in stale and (folder / name).is_file()}
+            (scratch / RECORD).write_text(json.dumps(kept | written, indent=0, sort_keys=True), encoding="utf-8")
+            # In a shared folder such as /tmp, the record may be another user's. The output then goes unrecorded.
+            with suppress(PermissionError):
+                (scratch / RECORD).replace(folder / RECORD)
+            for name in names:
+                (scratch / name).replace(folder / name)
         for name in [*stale, _FIRST_RECORD]:
             (folder / name).unlink(missing_ok=True)
 
@@ -90,8 +93,7 @@ def _staging(folder: Path) -> Iterator[Path]:
     existed = folder.exists()
     # On Windows, files made in tempfile.mkdtemp stay readable by their owner alone, even after they are moved.
     scratch = folder / f".nearfield-{secrets.token_hex(4)}"
-    _make_folder(folder)
-    _make_folder(scratch)
+    _make_folder(folder, scratch.name)
     try:
         yield scratch
     finally:
@@ -100,9 +102,25 @@ def _staging(folder: Path) -> Iterator[Path]:
             folder.rmdir()
 
 
-def _make_folder(folder: Path) -> None:
+@contextmanager
+def _in_turn(folder: Path) -> Iterator[None]:
+    """Commands that write into one folder at the same time would drop each other's files from its record."""
+    deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(FileExistsError, PermissionError):
+            (folder / _LOCK).mkdir()
+            break
+        time.sleep(0.005)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / _LOCK).rmdir()
+
+
+def _make_folder(folder: Path, inside: str = "") -> None:
+    try:
+        (folder / inside).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         message = f"{folder}: is no folder that can be written ({error.strerror}). Choose another `out`."
         raise InputError(message, file=str(folder)) from None
