@@ -101,6 +101,7 @@ def test_what_the_values_cannot_decide_is_used_and_named(column, doubt):
         ("Eh", lambda y: np.resize([-999, -400, 120, 600], COUNT)),
         ("strength 7 d (MPa)", lambda y: (0.7 * y + NOISE).round(1)),
         ("max", lambda y: NOISE.round(2)),
+        ("min", lambda y: (4 * y + 5 * NOISE).round()),
         ("rebound", lambda y: (0.8 * y + 0.2 * NOISE).round(2)),
         ("pulse (km/s)", lambda y: (0.1 * y + 0.05 * NOISE).round(3)),
         ("silica source", lambda y: np.repeat(["fume", "ash", "quartz", "glass", "gel"], 12)),
@@ -165,10 +166,23 @@ def test_numbered_or_named_sources_score_as_if_they_were_headed_so(header, names
         ("cement type", range(1, 6), [9, -7, 4, -10, 8]),
         ("rock", ["Granite", "Basalt", "Gneiss", "Marble", "Dolomite"], [9, -7, 4, -10, 8]),
         ("cation", ["Li", "Na", "Lu", "Ho", "Cs"], [9, -7, 4, -10, 8]),
+        ("atomic number", [11, 17, 38, 53, 63], [9, -7, 4, -10, 8]),
+        ("z", [-2, -1, 0, 1, 2], [9, -7, 4, -10, 8]),
+        ("PI", [12, 25, 33, 48, 61], [0, 3, 6, 9, 12]),
+        ("activated by", ["NaOH", "KOH", "waterglass"], [9, -7, 4]),
+        ("cast in", ["dry season", "wet season", "monsoon"], [9, -7, 4]),
+        ("formation", ["12 Ma", "35 Ma", "170 Ma"], [9, -7, 4]),
     ],
 )
 def test_a_setting_or_a_kind_in_blocks_stays_a_feature(header, names, offsets):
     assert roles(with_offsets(header, list(names), offsets))[header] == "feature"
+
+
+def test_beside_named_sources_numbers_stay_a_feature_and_people_are_left_out_with_a_warning():
+    labs = np.resize(list("ABCDE"), COUNT)
+    assert roles(with_offsets("additive", [1, 2, 3, 4, 5]).assign(lab=labs))["additive"] == "feature"
+    checked = nearfield.check(with_offsets("operator", ["AB", "CD", "EF"]).assign(lab=labs), target="strength")
+    assert any('"operator" looks like the source of each row, and is left out' in x.text for x in checked.notices)
 
 
 def test_snake_case_headers_score_as_plain_ones_do():

@@ -39,12 +39,14 @@ def load_any_table(table: Table, settings: Settings, response: Response | None =
         columns = _named_features(table, settings, response.column)
     else:
         columns, uses = _found_features(table, settings, response)
-        if source := hidden_source(response, columns[:MOST_FEATURES]):
+        has_sources = source_column(table, settings) is not None
+        if source := hidden_source(response, columns[:MOST_FEATURES], has_sources):
             columns.remove(source)
             uses.append(ColumnUse(source, "unused", "", "a source", OVERRULE))
-            if not settings.group and source_column(table, settings) is None:
+            fate = "is left out" if settings.group or has_sources else "is taken for that"
+            warn(f'"{source}" looks like the source of each row, and {fate}. {OVERRULE}', column=source)
+            if not (settings.group or has_sources):
                 settings = settings.model_copy(update={"group": source})
-                warn(f'"{source}" looks like the source of each row, and is taken for that. {OVERRULE}', column=source)
     reader = ColumnReader(FeatureSpace([describe_column(response.table, column) for column in columns]))
     features = reader.read(response.table)
     if len(columns) > 1 and (features.X >= 0).all() and np.allclose(features.X.sum(axis=1), 1, atol=2e-3):

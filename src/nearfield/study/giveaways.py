@@ -113,7 +113,9 @@ def _restates_target(response: Response, column: str) -> bool:
     if not (table.is_numeric(column) and _RESTATING.fullmatch(split_header(words.strip() or "-")[0].strip("()[]"))):
         return False
     both = pd.DataFrame({"own": table.numbers(column).values, "target": _measured(response)})
-    return bool(both.corr().iloc[0, 1] > DISTANT_CORRELATION)
+    # Without the target's name, "min" may be minutes, which only their size tells apart.
+    is_alike = words != spaced(column) or both.diff(axis=1)["target"].abs().median() < both["target"].std()
+    return bool(is_alike and both.corr().iloc[0, 1] > DISTANT_CORRELATION)
 
 
 def _headed_as_error_bar(column: str, target: str) -> bool:

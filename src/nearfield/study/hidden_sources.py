@@ -27,12 +27,24 @@ LEAST_IN_BLOCKS, LEAST_SHUFFLED = 0.25, 1.0
 # A table with more columns of this kind holds counts or scores.
 MOST_CODED_COLUMNS = 3
 MOST_ROWS = 5000
-_PERSON = re.compile(r"who|pi|(\w+[ _])?by|(operator|analyst|researcher|contributor|technician|team)s?", re.IGNORECASE)
-_KIND = re.compile(r"(?<![a-z])(type|kind|class|grade|level|category|method|treatment)s?(?![a-z])", re.IGNORECASE)
+_PERSON = re.compile(
+    r"who|((measured|tested|analy[sz]ed|made|prepared|done|run|performed|reported|recorded|entered)[ _]?)?by"
+    r"|(operator|analyst|researcher|contributor|technician|team)s?",
+    re.IGNORECASE,
+)
+# The whole numbers that describe an atom shift a result as erratically as a laboratory's number does.
+_KIND = re.compile(
+    r"(?<![a-z])(type|kind|class|grade|level|category|method|treatment"
+    r"|atomic|mass|isotope|charge|valenc[ey]|oxidation|coordination)s?(?![a-z])",
+    re.IGNORECASE,
+)
 
 
-def hidden_source(response: Response, columns: list[str]) -> str | None:
-    """Return the first of the would-be features that tells who measured each row."""
+def hidden_source(response: Response, columns: list[str], has_sources: bool) -> str | None:
+    """Return the first of the would-be features that tells who measured each row.
+
+    In a table that `has_sources` already, numbers are more likely kinds, and cannot flatter the score.
+    """
     table = response.table
     if len(columns) < 2:
         return None
@@ -46,6 +58,8 @@ def hidden_source(response: Response, columns: list[str]) -> str | None:
     ]
     if named := [column for column in grouping if _PERSON.fullmatch(column) or _holds_surnames(table, column)]:
         return named[0]
+    if has_sources:
+        return None
     coded = [column for column in grouping if table.is_numeric(column) and _may_be_codes(column, values[column])]
     rows = slice(None, None, len(table) // MOST_ROWS + 1)
     for column in coded if len(coded) <= MOST_CODED_COLUMNS else []:
@@ -67,7 +81,7 @@ def _holds_surnames(table: Table, column: str) -> bool:
 def _may_be_codes(column: str, codes: np.ndarray) -> bool:
     """Codes are whole numbers that count up, or are too odd to have been chosen as settings."""
     distinct = np.unique(codes[~np.isnan(codes)])
-    if len(distinct) < FEWEST_CODED_SOURCES or (distinct % 1).any():
+    if len(distinct) < FEWEST_CODED_SOURCES or (distinct % 1).any() or distinct[0] < 0:
         return False
     # The year of a publication stands for that publication.
     if names_a_quantity(column) and not (column.strip().lower() == "year" and distinct.min() > 1900):
