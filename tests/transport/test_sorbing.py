@@ -80,6 +80,12 @@ def test_slices_are_averaged_over_their_thickness(profile):
     assert ratios(fit_cell(profile, SLAB), {"Da": 1e-14, "alpha": 5000}) == pytest.approx([1, 1], rel=2e-3)
 
 
+@pytest.mark.parametrize("header", ["amount (10^-12 mol)", "amount (1e-10 mol)", "activity (counts per minute)"])
+def test_whole_slices_are_divided_by_their_mass_however_their_unit_is_written(header):
+    fit = fit_cell(WEIGHED.rename(columns={"amount (mmol)": header}), SLAB | {"source": {}})
+    assert ratios(fit, {"Da": 1e-14}) == pytest.approx([1], rel=2e-3)
+
+
 EVEN = np.arange(9) * 0.2
 BY_HAND = [0, 0.21, 0.45, 0.63, 0.88, 1.1, 1.37]
 

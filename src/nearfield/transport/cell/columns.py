@@ -7,6 +7,7 @@ import numpy as np
 
 from nearfield.errors import InputError
 from nearfield.tables import Table, convert, split_header
+from nearfield.tables.cells import plain
 from nearfield.tables.headers import header_key
 from nearfield.tables.table import quoted
 from nearfield.transport.cell.file import Cell
@@ -22,6 +23,8 @@ from nearfield.transport.cell.headers import (
 
 # Left out, these would change the result.
 _CORRECTIONS = ["dilution", "efficiency", "background"]
+# Neither the time in counts/min nor the power in 10^-12 mol counts.
+_PER_SOMETHING = re.compile(r"(/|per )(?! ?(s|sec|second|min|minute)\b)|[gLlm]\^?-[123]\b|pp[mb]")
 _YES, _NO = ["yes", "y", "x", "true", "1"], ["no", "n", "false", "0", ""]
 
 
@@ -66,7 +69,7 @@ class Columns:
     @property
     def per_something(self) -> bool:
         """Whether the measurement is per volume or mass, as Bq/g, Bq g-1 and ppm are, and not of a whole sample."""
-        return bool(re.search("/|-1|⁻¹|pp[mb]| per ", self.header(str(self.kind)).unit))
+        return bool(_PER_SOMETHING.search(plain(self.header(str(self.kind)).unit)))
 
     def keep(self, rows: np.ndarray) -> None:
         self.table = self.table.take(rows)
