@@ -177,3 +177,13 @@ def test_a_trace_of_an_unseen_oxide_is_noted_and_more_is_outside(tmp_path):
     assert predicted["in_domain"].tolist() == [True, False, True]
     assert predicted["note"].str.contains("BaO").tolist() == [True, True, False]
     assert any('"cooling"' in notice.text for notice in predicted.attrs["notices"])
+
+
+def test_a_depth_whose_name_starts_with_a_number_is_found_on_its_sheet(tmp_path):
+    book = workbook(tmp_path, Oxides=GLASSES, VHT=GLASSES[["glass"]].assign(**{"24d_depth": 100 * PCT}))
+    np.testing.assert_allclose(np.exp(loaded(book, depth="24d_depth", days=24)[0].y), 100 * PCT * 2.65 / 24)
+
+
+def test_a_sheet_that_was_chosen_needs_no_warning_of_another(tmp_path):
+    book = workbook(tmp_path, A=MEASURED, B=MEASURED)
+    assert not [x for x in nearfield.check(book, target="PCT", basis="wt", sheet="B").notices if "`sheet`" in x.text]

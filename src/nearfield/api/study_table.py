@@ -35,7 +35,8 @@ def read_questions(material: Material, source: TableSource, settings: Settings) 
     if asked and _lacking(material, asked, needed) == needed:
         raise asked.error(f"has none of {quoted(needed)}. Name another with `sheet`, or leave that out.")
     if asked is None and not _lacking(material, inputs, needed):
-        if rivals := [name for name, table in others.items() if not _lacking(material, table, needed)]:
+        rivals = [name for name, table in others.items() if not _lacking(material, table, needed)]
+        if rivals and not settings.sheet:
             warn(f"{quoted(needed)} is read from {inputs.name}. For that of {quoted(rivals)}, give `sheet`.")
         return inputs, material.questions(inputs, settings)
     questions = []

@@ -72,7 +72,8 @@ class GlassSettings(Settings):
 
     @property
     def own_columns(self) -> list[str]:
-        return [*(self.conditions or []), *_columns([self.depth, self.days, self.density]), *self.raw_columns]
+        vht = [self.depth, *_columns([self.days, self.density])] if self.depth else []
+        return [*(self.conditions or []), *vht, *self.raw_columns]
 
     @model_validator(mode="after")
     def _each_setting_is_used(self) -> Self:
