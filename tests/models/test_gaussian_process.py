@@ -4,6 +4,7 @@ from scipy.stats import norm
 
 from nearfield.models import GaussianProcess, gaussian_process
 from nearfield.models.fitting import grouped_folds
+from nearfield.models.precision import single_precision
 
 
 def truth(X):
@@ -158,3 +159,15 @@ def test_in_one_laboratorys_matrix_a_minor_part_may_matter_most():
         GaussianProcess().fit(X[:40], y[:40], sources=sources, kinds=kinds) for sources in (None, np.arange(40))
     )
     assert np.abs(matrix.predict(X) - y)[40:].mean() < 0.5 * np.abs(compilation.predict(X) - y)[40:].mean()
+
+
+@pytest.mark.parametrize("kernel", ["linear+matern", "linear+rbf"])
+@pytest.mark.parametrize("noise", [0, 0.001, 0.1])
+def test_single_precision_keeps_three_figures_however_little_the_noise(kernel, noise):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(0, 1, (100, 3))
+    y = np.sin(2 * X[:, 0]) + X[:, 1] ** 2 * X[:, 2] + rng.normal(0, noise, 100)
+    model = GaussianProcess(kernel=kernel).fit(X, y)
+    with single_precision():
+        rough = model.predict(X)
+    assert np.std(rough - model.predict(X)) < 1e-3 * y.std()

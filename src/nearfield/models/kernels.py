@@ -8,6 +8,9 @@ from nearfield.models.precision import working_type
 
 # Kernel values are made in pieces of this size, which stay in the processor's cache.
 CHUNK_BYTES = 2**18
+# Weights that are this many times the spread of their sum leave it 3 or 4 figures in single precision. Those of a
+# table with little noise reach 1e6.
+MOST_CANCELLATION = 3000
 # What each kernel's formula multiplies the squared distance by.
 _STRETCH = {"rbf": -0.5, "matern32": 3.0, "matern52": 5.0}
 
@@ -26,12 +29,19 @@ class KernelSum:
     weights: np.ndarray
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        predicted = np.zeros(len(X))
         if not len(self.centres):
-            return predicted
+            return np.zeros(len(X))
+        return self._summed(X, np.float64 if working_type() is np.float64 or self._cancels() else np.float32)
+
+    def _cancels(self) -> bool:
+        spread = self._summed(self.centres[:: len(self.centres) // 16 + 1], np.float64).std()
+        return bool(np.linalg.norm(self.weights) > MOST_CANCELLATION * spread)
+
+    def _summed(self, X: np.ndarray, kind: type) -> np.ndarray:
+        predicted = np.zeros(len(X))
         # Centring keeps the digits that |a|² + |b|² − 2a·b would lose far from the origin.
         middle = self.centres.mean(axis=0)
-        right = _right_factor((self.centres - middle) / self.length_scales).astype(working_type())
+        right = _right_factor((self.centres - middle) / self.length_scales).astype(kind)
         weights, step = self.weights.astype(right.dtype), max(CHUNK_BYTES // right[0].nbytes, 64)
         for start in range(0, len(X), step):
             left = _left_factor((X[start : start + step] - middle) / self.length_scales).astype(right.dtype)
