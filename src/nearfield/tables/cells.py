@@ -130,3 +130,13 @@ def read_text(cell: object) -> str:
         return str(int(cell))
     text = "" if pd.isna(cell) is True else tidy(str(cell))
     return "" if _GAP.fullmatch(text) else text
+
+
+def dilution_factor(text: str) -> float | None:
+    """Return the factor in a dilution as laboratories write it, or None for any other text.
+
+    >>> [dilution_factor(text) for text in ("10", "10x", "1:10", "1 in 2,5", "10-fold", "ten")]
+    [10.0, 10.0, 10.0, 2.5, 10.0, None]
+    """
+    written = re.fullmatch(r"(?:1 ?(?::|in) ?|[x×] ?)?(\d+(?:[.,]\d\d?)?) ?(?:[x×]|-?fold)?", text, re.IGNORECASE)
+    return float(written[1].replace(",", ".")) if written else None

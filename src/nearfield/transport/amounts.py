@@ -13,7 +13,7 @@ _COUNTED = re.compile(r"cpm|cps|dpm|counts?", re.IGNORECASE)
 _BY_MASS = {
     r"(/ ?kg| kg\^?(-1|⁻¹)) ?(w|water|H2O|solution)?": "/L",
     r"(/ ?g| g\^?(-1|⁻¹)) ?(water|H2O|solution)?": "/mL",
-    "ppm": "mg/L",
+    "ppmw?": "mg/L",
     "ppb": "ug/L",
     "molal": "mol/L",
 }

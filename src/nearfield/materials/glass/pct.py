@@ -16,6 +16,7 @@ from nearfield.notices import note
 from nearfield.tables import Numbers, Table, convert, quantity, split_header
 from nearfield.tables.cells import plain, read_number
 from nearfield.tables.headers import NAMED_LOGARITHM
+from nearfield.transport.amounts import per_volume
 
 # In 1/m: Method A's 1 g of powder, of 0.02 m², in 10 mL of water.
 METHOD_A_SURFACE_TO_VOLUME = 2000.0
@@ -34,8 +35,6 @@ _NAMES = {
     "potassium": "K",
     "calcium": "Ca",
 }
-# A litre of leachate weighs a kilogram.
-_PARTS = {"ppm": "mg/L", "ppmw": "mg/L", "ppb": "µg/L", "mg/kg": "mg/L", "ug/g": "mg/L", "µg/g": "mg/L", "μg/g": "mg/L"}
 _BARE_UNIT = re.compile(r"(.+?)[ _]+(pp[mb]|[mμu]?(?:g|mol)(?:(?:/|_per_|_)m?l| m?l\^?-1))", re.IGNORECASE)
 # The B of "PCT-B" is the method, and no boron.
 _METHOD = re.compile(r"pct-[ab]\b(?=.*[a-z])|method [ab]\b")
@@ -139,7 +138,7 @@ def _mass_fraction(composition: Composition, element: str) -> np.ndarray:
 
 
 def _in_grams_per_litre(values: np.ndarray, unit: str, element: str) -> np.ndarray:
-    unit = _PARTS.get(unit.lower(), unit)
+    unit = per_volume(unit)
     if "mol" in unit or unit.endswith("M"):
         return convert(values, unit, "mol/L") * Formula(element).mass
     return convert(values, unit, "g/L")

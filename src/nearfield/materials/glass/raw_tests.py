@@ -7,7 +7,7 @@ import numpy as np
 
 from nearfield.errors import InputError
 from nearfield.tables import Numbers, Table, convert, quantity, split_header
-from nearfield.tables.cells import plain
+from nearfield.tables.cells import dilution_factor, plain
 from nearfield.tables.headers import spaced
 from nearfield.tables.units import is_convertible, is_known_unit
 
@@ -17,7 +17,6 @@ _UNIT_IN_NAME = re.compile(
     | (?<![^ /])(?:h|d|s|min|kg[ /]m\^?3|c?m\^?-1|(?:1/|per\ )c?m)$""",
     re.VERBOSE,
 )
-_TIMES = re.compile(r"(?:1 ?: ?|[x×] ?)?(\d+(?:\.\d+)?) ?(?:[x×]|-?fold)?", re.IGNORECASE)
 
 
 class RawSetting(NamedTuple):
@@ -67,6 +66,5 @@ def in_unit(table: Table, column: str, unit: str) -> Numbers:
 
 
 def _factors(table: Table, column: str) -> Numbers:
-    """A tenfold dilution is written 10, 10x or 1:10."""
-    cells = [match[1] if (match := _TIMES.fullmatch(text)) else text for text in table.text(column)]
+    cells = [dilution_factor(text) or text for text in table.text(column)]
     return table.changed(column, cells, []).numbers(column)

@@ -7,6 +7,7 @@ import numpy as np
 
 from nearfield.errors import InputError
 from nearfield.tables import convert
+from nearfield.tables.cells import dilution_factor
 from nearfield.transport.amounts import per_volume
 from nearfield.transport.cell.columns import Columns
 from nearfield.transport.cell.headers import COUNTER_UNIT
@@ -60,13 +61,8 @@ def dilution(columns: Columns) -> np.ndarray | float:
     """Return the factors, which may be written 10, 10x or 1:10. An empty cell is no dilution."""
     if "dilution" not in columns:
         return 1.0
-    written = [
-        re.fullmatch(r"(?:1 ?(?::|in) ?|[x×] ?)?(\d+(?:[.,]\d\d?)?) ?[x×]?|", x) for x in columns.text("dilution")
-    ]
-    if all(written):
-        factors = np.array([float((match[1] or "1").replace(",", ".")) for match in written if match])
-    else:
-        factors = columns.numbers("dilution")
+    written = [dilution_factor(text or "1") for text in columns.text("dilution")]
+    factors = columns.numbers("dilution") if None in written else np.array(written)
     columns.refuse("dilution", factors < 1, "is below 1. Give the factor by which the sample was diluted, such as 10.")
     return factors
 
