@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from nearfield.materials.file_kind import FileKind
-from nearfield.materials.limits_file import FORM_KEYS, LimitsFile
+from nearfield.materials.limits_schema import FORM_KEYS, LimitsFile
 from nearfield.materials.registry import MATERIALS, find_material
 from nearfield.tables import read_toml
 from nearfield.transport.barrier.file import Barrier, Repository

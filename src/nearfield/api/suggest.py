@@ -14,7 +14,8 @@ from nearfield.decide.limits import Stated
 from nearfield.decide.proposals import Allowed, Region, propose
 from nearfield.errors import InputError
 from nearfield.materials.limit_options import OneTarget
-from nearfield.materials.limits_file import JUDGING_KEYS, LimitsFile, file_name, load_limits, make_criterion
+from nearfield.materials.limits_file import load_limits, make_criterion
+from nearfield.materials.limits_schema import JUDGING_KEYS, LimitsFile, file_name
 from nearfield.materials.registry import find_material
 from nearfield.materials.saved import ModelArgument, load_model, model_path
 from nearfield.model.model import Evidence, Model

@@ -8,7 +8,8 @@ from typing import Any
 from nearfield.api.settings_files import FILE_KINDS, read_content
 from nearfield.decide.criteria import Specification
 from nearfield.errors import InputError
-from nearfield.materials.limits_file import JUDGING_KEYS, MOST_LIMITS, LimitsFile, load_limits, make_criterion, specify
+from nearfield.materials.limits_file import load_limits, make_criterion, specify
+from nearfield.materials.limits_schema import JUDGING_KEYS, MOST_LIMITS, LimitsFile
 from nearfield.materials.registry import MATERIALS, find_material
 from nearfield.materials.saved import load_models, model_path
 from nearfield.model.model import Model

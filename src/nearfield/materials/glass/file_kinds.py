@@ -2,7 +2,7 @@
 
 from nearfield.materials.file_kind import FileKind
 from nearfield.materials.glass.formulation.file import FormulationFile
-from nearfield.materials.limits_file import FORM_KEYS, LimitsFile
+from nearfield.materials.limits_schema import FORM_KEYS, LimitsFile
 
 GLASS_FILES = {
     "formulation": FileKind("a waste to formulate", FormulationFile, ({"additives"},), {"formulate": "problem"}),

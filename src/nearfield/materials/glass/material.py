@@ -42,7 +42,7 @@ from nearfield.tables import Table
 
 if TYPE_CHECKING:
     from nearfield.materials.file_kind import FileKind
-    from nearfield.materials.limits_file import LimitsFile
+    from nearfield.materials.limits_schema import LimitsFile
     from nearfield.report.page import Section
 
 

@@ -9,7 +9,7 @@ from nearfield.decide.proposals import Allowed, Region, as_range, propose
 from nearfield.errors import InputError
 from nearfield.materials.glass.reader import GlassSpace
 from nearfield.materials.glass.region import GlassRegion, region_of
-from nearfield.materials.limits_file import MinMax
+from nearfield.materials.limits_schema import MinMax
 from nearfield.models.features import FeatureSpace
 
 

@@ -11,7 +11,7 @@ from nearfield.decide.polytope import Polytope
 from nearfield.errors import InputError
 from nearfield.materials.glass.expressions import read_expression
 from nearfield.materials.glass.oxides import Basis, molar_mass
-from nearfield.materials.limits_file import LimitsFile, MinMax
+from nearfield.materials.limits_schema import LimitsFile, MinMax
 
 MOST_COMPONENTS = 40
 

@@ -14,7 +14,8 @@ from nearfield.materials.glass.composition import convert_basis, read_compositio
 from nearfield.materials.glass.design.result import Design
 from nearfield.materials.glass.oxides import Basis, mentions_component
 from nearfield.materials.glass.region import GlassRegion, read_region
-from nearfield.materials.limits_file import JUDGING_KEYS, LimitsFile, file_name, input_files, load_limits
+from nearfield.materials.limits_file import input_files, load_limits
+from nearfield.materials.limits_schema import JUDGING_KEYS, LimitsFile, file_name
 from nearfield.notices import command, note, report_progress, warn
 from nearfield.options import (
     About,

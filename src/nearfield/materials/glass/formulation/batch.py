@@ -15,7 +15,7 @@ from nearfield.materials.glass.formulation.ingredients import read_additive, rea
 from nearfield.materials.glass.formulation.recipe import as_text
 from nearfield.materials.glass.given import GivenGlasses, GlassesArgument
 from nearfield.materials.glass.oxides import NOMINAL_MOLAR_MASSES
-from nearfield.materials.limits_file import file_name
+from nearfield.materials.limits_schema import file_name
 from nearfield.notices import command, warn
 from nearfield.options import About, CompositionSet, GivenBasis, OutFile, Sheet, TomlSource
 from nearfield.results import Result

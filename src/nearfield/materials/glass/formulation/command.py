@@ -15,7 +15,8 @@ from nearfield.materials.glass.formulation.recipe import Recipe
 from nearfield.materials.glass.formulation.result import Formulation
 from nearfield.materials.glass.formulation.search import solve
 from nearfield.materials.glass.formulation.sensitivity import Sensitivity, dials, find_dial
-from nearfield.materials.limits_file import file_name, input_files, load_limits
+from nearfield.materials.limits_file import input_files, load_limits
+from nearfield.materials.limits_schema import file_name
 from nearfield.notices import command, note, report_progress, warn
 from nearfield.options import About, Jobs, OutFolder, Seed, Sheet, TableSource, TomlSource
 from nearfield.parallel import run_tasks, workers

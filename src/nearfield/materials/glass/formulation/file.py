@@ -8,7 +8,7 @@ from nearfield.errors import InputError
 from nearfield.materials.glass.expressions import oxide_named, read_expression
 from nearfield.materials.glass.formulation.ingredients import Ingredient, read_additive, read_waste
 from nearfield.materials.glass.oxide_formula import read_retention
-from nearfield.materials.limits_file import LimitsFile, MinMax
+from nearfield.materials.limits_schema import LimitsFile, MinMax
 from nearfield.notices import note
 from nearfield.tables import Quantity
 

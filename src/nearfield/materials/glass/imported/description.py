@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
-from nearfield.materials.limits_file import STRICT
+from nearfield.materials.limits_schema import STRICT
 from nearfield.tables import Quantity
 
 Celsius = Annotated[float, Quantity("°C")]
