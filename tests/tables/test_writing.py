@@ -1,6 +1,7 @@
 import csv
 import io
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -52,6 +53,13 @@ def test_computed_numbers_keep_eight_digits_and_given_ones_all(tmp_path):
     joined = with_results(read_table(tmp_path / "t.csv"), results, None, [])
     assert written(joined) == "input x,y,x,De\n0.123456789012,1.50,0.66666667,3.3333333e-21\n"
     assert joined["x"][0] == 2 / 3
+
+
+def test_computed_numbers_of_any_size_are_rounded_as_python_rounds_them():
+    rng = np.random.default_rng(0)
+    numbers = [*(rng.normal(size=5000) * 10.0 ** rng.integers(-40, 40, 5000)), 0.0, 1e-15, 99999999.9, np.inf, -np.inf]
+    write_csv(pd.DataFrame({"x": numbers}), text := io.StringIO())
+    assert list(map(float, text.getvalue().split()[1:])) == [float(f"{x:.8g}") for x in numbers]
 
 
 def test_a_workbook_keeps_text_as_text_and_reads_back_the_same(tmp_path):

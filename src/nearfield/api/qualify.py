@@ -15,7 +15,8 @@ from nearfield.decide.track_record import TrackRecord, effective_limits, track_r
 from nearfield.decide.verdicts import Scatter, lacks_skill, tally
 from nearfield.errors import InputError
 from nearfield.materials.limit_options import Conditions, Confidence, Maximum, Minimum, ModelOrLimits, OneTarget
-from nearfield.materials.limits_file import USUAL_CONFIDENCE, input_files, is_limits_file, specify
+from nearfield.materials.limits_file import input_files, is_limits_file, specify
+from nearfield.materials.limits_schema import USUAL_CONFIDENCE
 from nearfield.materials.registry import find_material
 from nearfield.model.model import Model
 from nearfield.model.reader import Rows

@@ -21,6 +21,7 @@ SIGNIFICANT_DIGITS = 8
 AS_TYPED = "as typed"
 """The key in a frame's `attrs` that lists the columns that a user gave. They are written in full."""
 _BLOCK_CELLS = 500_000
+_POWERS_OF_TEN = np.array([10**power for power in range(23)], dtype=float)
 # Text that already starts with apostrophes gets one more, so that reading can always take one off.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ ')
@@ -79,10 +80,29 @@ def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
     rounded = frame.copy(deep=False)
     rounded.attrs = {}
     for position, (name, kind) in enumerate(frame.dtypes.items()):
-        if name not in typed and (kind.kind == "f" or pd.api.types.is_object_dtype(kind)):
-            cells = rounded.iloc[:, position].tolist()
-            cells = [float(f"{x:.{SIGNIFICANT_DIGITS}g}") if isinstance(x, float) else x for x in cells]
+        if name in typed:
+            continue
+        column = rounded.iloc[:, position]
+        if kind == np.float64:
+            rounded.isetitem(position, _round_numbers(column.to_numpy()))
+        elif kind.kind == "f" or pd.api.types.is_object_dtype(kind):
+            cells = [_round_number(x) if isinstance(x, float) else x for x in column.tolist()]
             rounded.isetitem(position, pd.Series(cells, index=frame.index, dtype=kind))
+    return rounded
+
+
+def _round_number(number: float) -> float:
+    return float(f"{number:.{SIGNIFICANT_DIGITS}g}")
+
+
+def _round_numbers(values: np.ndarray) -> np.ndarray:
+    """Round by arithmetic where the power of ten is exact, which it is up to 1e22."""
+    with np.errstate(all="ignore"):
+        decimals = SIGNIFICANT_DIGITS - 1 - np.floor(np.log10(np.abs(values)))
+        exact = (decimals >= 0) & (decimals <= 22)
+        scale = _POWERS_OF_TEN[np.where(exact, decimals, 0).astype(int)]
+    rounded = np.rint(values * scale) / scale
+    rounded[~exact] = list(map(_round_number, values[~exact].tolist()))
     return rounded
 
 

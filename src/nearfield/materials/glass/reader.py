@@ -91,13 +91,14 @@ class GlassReader:
         """Return compositions as the model's own oxides on its own basis, and why each is outside, if it is."""
         own = self.space.oxides
         converted = self.space.convert(fractions, oxides, basis, self.space.basis)
-        aligned, outside = np.zeros((len(fractions), len(own))), np.full(len(fractions), "", dtype=object)
+        counts_as, outside = np.zeros((len(oxides), len(own))), np.full(len(fractions), "", dtype=object)
         beyond_trace = converted[:, ~np.isin(oxides, own)].sum(axis=1) > self.trace
-        for oxide, amounts in sorted(zip(oxides, converted.T, strict=True), key=lambda pair: pair[0], reverse=True):
+        for column, oxide in sorted(enumerate(oxides), key=lambda pair: pair[1], reverse=True):
             if oxide not in own:
-                outside[beyond_trace & (amounts > 0)] = f"contains {oxide}, which the model never saw"
+                outside[beyond_trace & (converted[:, column] > 0)] = f"contains {oxide}, which the model never saw"
             if oxide in own or "Others" in own:
-                aligned[:, own.index(oxide if oxide in own else "Others")] += amounts
+                counts_as[column, own.index(oxide if oxide in own else "Others")] = 1
+        aligned = converted @ counts_as
         aligned[~aligned.any(axis=1)] = 1
         aligned /= aligned.sum(axis=1, keepdims=True)
         return aligned, outside
