@@ -274,3 +274,11 @@ def test_a_number_in_brackets_is_no_unit_and_its_row_stays(tmp_path):
     assert (table.columns, len(table)) == (["term", "value"], 4)
     with pytest.raises(InputError, match=r"row 2.*is not a number"):
         table.numbers("value")
+
+
+@pytest.mark.parametrize("numbers", ["(1),(2),(3),(4),(5)", "1,2,3,4,5"])
+def test_a_row_that_numbers_the_columns_is_left_out_and_listed(numbers, tmp_path):
+    (tmp_path / "t.csv").write_text(f"SiO2,B2O3,Na2O,CaO,Tg\n{numbers}\n7,8,9,6,5\n1,2,3,4,5\n")
+    table = read_table(tmp_path / "t.csv")
+    assert table.numbers("B2O3").values.tolist() == [8, 2]
+    assert [(edit.action, edit.row) for edit in table.edits] == [("left out", 2)]

@@ -115,7 +115,7 @@ class _Body:
 
     def _remark(self, row: list) -> str:
         """Return a row's text, with each unit after the name of the column that it stands in."""
-        if row == self.header_row:
+        if row == self.header_row or _numbers_the_columns(row):
             return ""
         names = [split_header(header)[0] for header in self.headers] + [""] * len(row)
         texts = [(name, read_text(cell)) for name, cell in zip(names, row, strict=False) if read_text(cell)]
@@ -151,6 +151,9 @@ class _Body:
 
     def _data_row(self, number: int, row: list) -> list | None:
         width = len(self.headers)
+        if not self.first_data and _numbers_the_columns(row):
+            self.remarks[number] = row
+            return None
         # Most rows show at once that they are whole and end in a number.
         if len(row) == width and _is_figure(row[-1]) and row[0] != "" and row != self.header_row:
             return row
@@ -167,6 +170,13 @@ class _Body:
         if any(self.headers[len(row) :]) or filled(row[width:]):
             raise ragged_row(self.name, number, len(row), width, self.transposed)
         return (row + [""] * width)[:width]
+
+
+def _numbers_the_columns(row: list) -> bool:
+    """Printed tables have such a row under the header. Without brackets, a short one might be an experiment."""
+    texts = [read_text(cell) for cell in filled(row)]
+    counted = [str(place) for place in range(1, len(texts) + 1)]
+    return (len(texts) > 1 and texts == [f"({x})" for x in counted]) or (len(texts) > 4 and texts == counted)
 
 
 def _is_figure(cell: object) -> bool:
