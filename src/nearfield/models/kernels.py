@@ -37,7 +37,7 @@ class KernelSum:
         spread = self._summed(self.centres[:: len(self.centres) // 16 + 1], np.float64).std()
         return bool(np.linalg.norm(self.weights) > MOST_CANCELLATION * spread)
 
-    def _summed(self, X: np.ndarray, kind: type) -> np.ndarray:
+    def _summed(self, X: np.ndarray, kind: type[np.floating]) -> np.ndarray:
         predicted = np.zeros(len(X))
         # Centring keeps the digits that |a|² + |b|² − 2a·b would lose far from the origin.
         middle = self.centres.mean(axis=0)
