@@ -18,7 +18,11 @@ def with_results(source: Table, results: pd.DataFrame, out: str | Path | None, i
         renamed[name] = f"input {name}"
         while renamed[name] in given:
             renamed[name] = f"input {renamed[name]}"
-    joined = given.rename(columns=renamed).assign(**{name: column.array for name, column in results.items()})
+    # Before pandas 3, `rename` and `assign` would each copy the whole table.
+    joined = given.copy(deep=False)
+    joined.columns = [renamed.get(name, name) for name in given.columns]
+    for name, column in results.items():
+        joined[name] = column.array
     joined.attrs = {AS_TYPED: [renamed.get(name, name) for name in given.attrs.get(AS_TYPED, given.columns)]}
     if out is not None:
         save_table(joined, out, inputs=inputs)
