@@ -11,7 +11,6 @@ from nearfield.errors import InputError
 from nearfield.model.model import Model
 from nearfield.model.target import Target
 from nearfield.tables import Table, quantity
-from nearfield.tables.headers import NAMED_LOGARITHM
 from nearfield.validation.intervals import Claim
 
 CLAIMS: dict[Claim, str] = {"measurement": "one new measurement", "mean": "the true mean"}
@@ -131,7 +130,7 @@ def on_own_scale(target: Target, text: str) -> float:
     """Return a value with a unit as the target's own column would hold it, which may be as a logarithm."""
     if is_probability(target):
         return quantity(text, "")
-    logarithm = logarithm_in_name(target)
+    logarithm = target.logarithm_in_name
     if not target.unit or logarithm == "log":
         cause = "is a logarithm of unstated base" if target.unit else "states no unit"
         raise InputError(
@@ -142,12 +141,6 @@ def on_own_scale(target: Target, text: str) -> float:
     if logarithm and value <= 0:
         raise InputError(f'"{text}" has no logarithm. Give the logarithm itself as a bare number.')
     return float((np.log if logarithm == "ln" else np.log10)(value)) if logarithm else value
-
-
-def logarithm_in_name(target: Target) -> str:
-    """Return "ln", "log10" or the like, if the user's own column holds logarithms."""
-    found = NAMED_LOGARITHM.search(target.title) if target.transform == "none" else None
-    return found[1].lower() if found else ""
 
 
 def check_claim(confidence: float, claim: str) -> None:
@@ -164,7 +157,7 @@ def check_against_data(model: Model, limit: Limit) -> None:
     if model.evidence is None or limit.with_unit or limit.formula or is_probability(target):
         return
     low, high = model.evidence.data.y.min(), model.evidence.data.y.max()
-    logged, reach = logarithm_in_name(target), FARTHEST_LIMIT * (high - low)
+    logged, reach = target.logarithm_in_name, FARTHEST_LIMIT * (high - low)
     # A limit in the plain unit lies above its own logarithm, often by less than the usual reach.
     if low - reach <= limit.modelled <= high + (0 if logged else reach):
         return

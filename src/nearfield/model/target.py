@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 from scipy.special import exp10, expit, logit
 
+from nearfield.tables.headers import NAMED_LOGARITHM
+
 _TO_MODELLED = {"ln": np.log, "log10": np.log10, "logit": logit}
 _TO_NATURAL = {"ln": np.exp, "log10": exp10, "logit": expit}
 
@@ -30,6 +32,12 @@ class Target:
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def logarithm_in_name(self) -> str:
+        """One of "ln", "log10" and the like, if the user's own column holds logarithms."""
+        found = NAMED_LOGARITHM.search(self.title) if self.transform == "none" else None
+        return found[1].lower() if found else ""
 
     @property
     def modelled_title(self) -> str:

@@ -9,7 +9,6 @@ from nearfield.study.candidates import with_meaning
 from nearfield.study.result import Study
 from nearfield.study.settings import Settings
 from nearfield.study.split import GroupKind
-from nearfield.tables.headers import NAMED_LOGARITHM
 from nearfield.validation.scores import covered, falls_short
 from nearfield.validation.splits import materials
 
@@ -98,9 +97,8 @@ def size(target: Target, error: float) -> str:
     >>> size(Target("log10_visc"), 0.2), size(Target("rate", "ln g/m2"), 0.1), size(Target("Ln2O3"), 0.2)
     ('0.2 (a factor of 1.6)', '0.1 (11%)', '0.2')
     """
-    stated = NAMED_LOGARITHM.search(target.title) if target.transform == "none" else None
     # A plain "log" could be to either base, so it gets no factor.
-    if stated and (base := stated[1].lower()) != "log" and error < MOST_DECADES:
+    if (base := target.logarithm_in_name) and base != "log" and error < MOST_DECADES:
         return f"{error:.3g} ({size(Target('', transform='ln' if base == 'ln' else 'log10'), error)})"
     if target.transform == "none":
         return f"{error:,.0f} {target.unit}".strip() if 1e3 <= error < 1e6 else f"{error:.3g} {target.unit}".strip()

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from nearfield.decide.limits import logarithm_in_name, on_own_scale
+from nearfield.decide.limits import on_own_scale
 from nearfield.errors import InputError
 from nearfield.files import RESULTS, output_folder
 from nearfield.materials.glass.curve_result import TemperatureCurves
@@ -88,7 +88,7 @@ def _curves(model: Model, rows: Rows, column: int, temperatures: np.ndarray, lev
 def _value(text: float | str, model: Model) -> float:
     is_bare = not isinstance(text, str) or is_number(text)
     value = float(text) if is_bare else on_own_scale(model.target, str(text))
-    if is_bare and logarithm_in_name(model.target):
+    if is_bare and model.target.logarithm_in_name:
         note(f"`at` {text} has no unit, so it is taken as a logarithm, like the column {model.target.title}.")
     if not np.isfinite(value) or (value <= 0 and model.target.transform != "none"):
         raise InputError(f"`at` is {text}. Give a value of {model.target.title} itself, not its logarithm.")
