@@ -8,9 +8,10 @@ import pandas as pd
 
 from nearfield.models.encoded import log_floor
 from nearfield.models.features import FeatureSpace
+from nearfield.models.fitting import MOST_MATRIX_SAMPLES
 from nearfield.models.lumps import MINOR_RANGE
 from nearfield.validation.applicability import TRACE
-from nearfield.validation.splits import MOST_MATRIX_SAMPLES, materials
+from nearfield.validation.splits import materials
 
 PERCENTILES = [15, 85]
 STEPS = 15

@@ -7,6 +7,9 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
+# Up to this many samples without sources are one laboratory's matrix. A cluster of them is a corner of the design, or
+# its whole centre, and no other rows can stand in for it.
+MOST_MATRIX_SAMPLES = 80
 
 
 def fit_copy(estimator: Any, X: np.ndarray, y: np.ndarray, **row_facts: np.ndarray | None) -> Any:

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from nearfield.models.covariance import INTERCEPT_VARIANCE, Covariance, KernelRows, cholesky, invert
-from nearfield.models.fitting import Folds
+from nearfield.models.fitting import MOST_MATRIX_SAMPLES, Folds
 from nearfield.models.inducing import inducing_rows, inducing_weights, source_blocks
 from nearfield.models.kernels import Expansion, KernelSum
 from nearfield.models.likelihood import LEARNING_ROWS, LEAST_VARIANCE, CovarianceSearch, Search, learning_blocks
@@ -27,9 +27,9 @@ LEAST_GAIN = 0.03
 MIXTURE_TIE, OTHER_TIE = 0.25, 0.7
 # The first guess of the noise, as a share of the table's variance.
 USUAL_NOISE = 0.1
-# One laboratory's matrix of up to this many mixtures is precise, and shows which parts matter. In a compilation the
-# same freedom would blame a laboratory's offset on a part that only it used.
-MOST_MATRIX_MIXTURES, MATRIX_TIE, MATRIX_NOISE = 80, 1.0, 0.04
+# One laboratory's matrix is precise, and shows which parts matter. In a compilation the same freedom would blame a
+# laboratory's offset on a part that only it used.
+MATRIX_TIE, MATRIX_NOISE = 1.0, 0.04
 
 
 class GaussianProcess(RegressorMixin, BaseEstimator):
@@ -82,9 +82,8 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         if robust:
             covariance, rows = learn_robustly(self._search(rows, *_prior(X, sources, kinds)), rows, sides, blocks)
         else:
-            covariance = self._search(rows, None, USUAL_NOISE)(
-                [rows.take(x) for x in learning_blocks(blocks)], LEAST_GAIN
-            )
+            improve = self._search(rows, None, USUAL_NOISE)
+            covariance = improve([rows.take(x) for x in learning_blocks(blocks)], LEAST_GAIN)
         self.hyperparameters_ = {name: value for name, value in vars(covariance).items() if name != "kernel"}
         self.noise_ = self.y_scale_ * covariance.noise**0.5
         self._condition(covariance, rows, blocks, rng)
@@ -220,6 +219,6 @@ def _prior(X: np.ndarray, sources: np.ndarray | None, kinds: np.ndarray | None) 
     """Return the tie of each column's length scale, and the guess of the noise."""
     kinds = np.full(X.shape[1], "number") if kinds is None else np.asarray(kinds)
     parts, one_source = X[:, kinds == "fraction"], sources is None or len(np.unique(sources)) == 1
-    if one_source and parts.size and len(np.unique(parts, axis=0)) <= MOST_MATRIX_MIXTURES:
+    if one_source and parts.size and len(np.unique(parts, axis=0)) <= MOST_MATRIX_SAMPLES:
         return np.full(len(kinds), MATRIX_TIE), MATRIX_NOISE
     return np.where(np.isin(kinds, ["fraction", "descriptor"]), MIXTURE_TIE, OTHER_TIE), USUAL_NOISE

@@ -9,6 +9,7 @@ import pandas as pd
 from nearfield.report.axes import axis_for, level_line
 from nearfield.report.powers import decade_axis, in_round_unit
 from nearfield.report.style import BLUE, ORANGE, thinned
+from nearfield.report.typography import capitalised
 
 _WIDTH = 520
 _PLAIN = {"tickCount": 6, "grid": False}
@@ -28,7 +29,7 @@ def compared(x: Any, measured: Any, lines: dict[str, tuple], x_title: str, title
         title, unit = in_round_unit(title, dots["y"].max())
         dots, drawn = (frame.assign(y=frame["y"] / unit) for frame in (dots, drawn))
         axis = {"scale": {"zero": bool(dots["y"].min() < dots["y"].max() / 2)}, "axis": _PLAIN}
-    position, names = (_from_zero(x_title), alt.Y("y:Q", title=_capital(title), **axis)), list(lines)
+    position, names = (_from_zero(x_title), alt.Y("y:Q", title=capitalised(title), **axis)), list(lines)
     colour = alt.Color("what:N", title=None, scale={"domain": names, "range": [BLUE, ORANGE]})
     dashes = alt.StrokeDash("what:N", title=None, scale={"domain": names, "range": [[1, 0], [6, 4]]})
     styles = (colour, dashes) if len(lines) > 1 else ()
@@ -38,7 +39,7 @@ def compared(x: Any, measured: Any, lines: dict[str, tuple], x_title: str, title
 
 
 def residuals(points: pd.DataFrame, x_title: str, title: str) -> Any:
-    y = alt.Y("residual:Q", title=_capital(title), scale={"padding": 8}, axis=_PLAIN)
+    y = alt.Y("residual:Q", title=capitalised(title), scale={"padding": 8}, axis=_PLAIN)
     dots = alt.Chart().mark_circle(size=30, opacity=0.9).encode(_from_zero(x_title), y)
     return alt.layer(level_line("y", 0), dots, data=points[["x", "residual"]], width=_WIDTH, height=190)
 
@@ -63,7 +64,7 @@ def overlaid(cells: dict[str, pd.DataFrame], x_title: str, title: str) -> Any:
     base = alt.Chart(thinned(points.reset_index(drop=True)), width=_WIDTH).encode(
         _from_zero(x_title), alt.Color("cell:N", title=None, sort=list(cells))
     )
-    y = alt.Y("measured:Q", title=_capital(title), axis=_PLAIN)
+    y = alt.Y("measured:Q", title=capitalised(title), axis=_PLAIN)
     return base.mark_circle(size=24).encode(y) + base.mark_line().encode(y="fitted:Q")
 
 
@@ -79,8 +80,4 @@ def against_density(table: pd.DataFrame) -> Any:
 
 
 def _from_zero(title: str) -> Any:
-    return alt.X("x:Q", title=_capital(title), scale={"zero": True}, axis=_PLAIN | {"tickCount": 8})
-
-
-def _capital(title: str) -> str:
-    return title[0].upper() + title[1:]
+    return alt.X("x:Q", title=capitalised(title), scale={"zero": True}, axis=_PLAIN | {"tickCount": 8})

@@ -61,6 +61,11 @@ def as_html(text: str) -> Markup:
     return Markup("".join(pieces))
 
 
+def capitalised(title: str) -> str:
+    """Unlike `str.capitalize`, this leaves the case of a unit or a formula alone."""
+    return title[0].upper() + title[1:]
+
+
 def with_powers(text: str) -> str:
     """Return a sentence with its powers of ten written out. Tables keep theirs, so that they can be copied.
 

@@ -12,7 +12,7 @@ from nearfield.model.dataset import Dataset
 from nearfield.model.model import Evidence, Model
 from nearfield.model.own_source import OwnSources
 from nearfield.model.predictor import Predictor, with_members
-from nearfield.models.fitting import Folds, errors, grouped_folds
+from nearfield.models.fitting import MOST_MATRIX_SAMPLES, Folds, errors, grouped_folds
 from nearfield.models.mixture import MixtureModel
 from nearfield.parallel import run_tasks
 from nearfield.study import sentences
@@ -29,7 +29,6 @@ from nearfield.validation.extremes import for_extrapolation
 from nearfield.validation.lack_of_fit import pooled_sd
 from nearfield.validation.neighbours import Neighbours
 from nearfield.validation.scores import beats_constant, constant_predictions, covered, scores
-from nearfield.validation.splits import MOST_MATRIX_SAMPLES
 
 
 def validate(material: str, plan: Plan, settings: Settings) -> Study:

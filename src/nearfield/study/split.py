@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from nearfield.model.dataset import Dataset
-from nearfield.models.fitting import Folds
+from nearfield.models.fitting import MOST_MATRIX_SAMPLES, Folds
 from nearfield.validation.splits import (
     FEWEST_SOURCES,
-    MOST_MATRIX_SAMPLES,
     clusters,
     materials,
     samples,

@@ -11,9 +11,6 @@ from nearfield.validation.neighbours import Neighbours, matching_rows
 
 FEWEST_SOURCES = 3
 MOST_CLUSTERS = 60
-# Up to this many samples without sources are one laboratory's matrix. A cluster of them is a corner of the design, or
-# its whole centre, and no other rows can stand in for it.
-MOST_MATRIX_SAMPLES = 80
 # With fewer, holding one out would test extrapolation to a new level of a factor, and not a new sample.
 FEWEST_SAMPLES = 8
 MOST_CONDITION_LEVELS = 50

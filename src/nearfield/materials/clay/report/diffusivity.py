@@ -12,6 +12,7 @@ from nearfield.report.axes import axis_for
 from nearfield.report.page import Blocks, Figure, Listing, Page, Section
 from nearfield.report.powers import decade_axis
 from nearfield.report.style import COLOURS
+from nearfield.report.typography import capitalised
 
 MOST_PANELS = 9
 _LABELS = {f"alpha{end}": f"α{end}" for end in ("", " lower", " upper")}
@@ -49,7 +50,7 @@ def _chart(table: pd.DataFrame, name: str, varied: list[str]) -> Any:
     log = along.startswith("ionic") and points["x"].min() > 0
     scale = {"domain": order, "range": [colours[species] for species in order]}
     base = alt.Chart(width=300 if others else 480, height=280).encode(
-        alt.X("x:Q", title=along[0].upper() + along[1:], **axis_for(points["x"], log)),
+        alt.X("x:Q", title=capitalised(along), **axis_for(points["x"], log)),
         alt.Color("species:N", title=None, scale=scale, legend=alt.Legend(symbolOpacity=1)),
     )
     band = base.mark_area(opacity=0.12).encode(alt.Y("lower:Q", **axis), y2="upper:Q")
